@@ -1,0 +1,62 @@
+"""What a still's header says. Needs only Pillow, so the web process can refuse a bad upload cheaply."""
+
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from PIL import Image
+
+from inference.media.errors import UnreadableMedia
+
+MAX_PIXELS = 100_000_000
+
+# Pillow's JPEG reader also opens MPO, which is what DJI cameras write.
+SIGNATURES = {
+    "JPEG": (b"\xff\xd8\xff",),
+    "PNG": (b"\x89PNG",),
+    "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "WEBP": (b"WEBP",),
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    format: str
+    stored_size_wh: tuple[int, int]
+    content_type: str
+
+
+def probe(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Header:
+    """Refuse an empty, oversized or non-picture file without decoding it. Leaves the file rewound."""
+    try:
+        image = open_header(file, max_pixels)
+    finally:
+        file.seek(0)
+    name = "JPEG" if image.format == "MPO" else str(image.format)
+    return Header(name, image.size, f"image/{name.lower()}")
+
+
+def open_header(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Image.Image:
+    name = _format_of(file)
+    too_large = f"over the limit of {max_pixels / 1e6:g} megapixels"
+    try:
+        image = Image.open(file, formats=[name])
+    except Image.DecompressionBombError as error:
+        raise UnreadableMedia(f"The picture is {too_large}.") from error
+    except Exception as error:  # Pillow's readers raise almost anything on a damaged header
+        raise UnreadableMedia(f"The {name} file is truncated, corrupt or of an unsupported kind.") from error
+    if image.width * image.height > max_pixels:
+        raise UnreadableMedia(f"The picture is {image.width} x {image.height} pixels, {too_large}.")
+    return image
+
+
+def _format_of(file: BinaryIO) -> str:
+    file.seek(0)
+    head = file.read(12)
+    file.seek(0)
+    if not head:
+        raise UnreadableMedia("The file is empty.")
+    kind = head[8:] if head.startswith(b"RIFF") else head
+    for name, signatures in SIGNATURES.items():
+        if kind.startswith(signatures):
+            return name
+    raise UnreadableMedia("The file is not a picture: expected JPEG, PNG, TIFF or WebP.")
