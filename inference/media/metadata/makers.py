@@ -1,7 +1,7 @@
 """Each maker's conventions. The first row that matches the camera's make and model applies."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from inference.media.metadata.tags import Tags
@@ -33,7 +33,7 @@ class Maker:
     prefixes: tuple[str, ...] = ()  # of DJI-style XMP: position, altitudes, RTK, laser and calibration
     height: tuple[str, ...] = ()  # further tags for the height above take-off
     datum: Datum = Datum.SEA_LEVEL
-    accuracy: Accuracy = Accuracy()
+    accuracy: Accuracy = field(default_factory=Accuracy)
     clock_is_utc: bool = False
     zoom_error: float = 0.1  # of the focal length, once the picture is zoomed
 
@@ -98,7 +98,7 @@ MAKERS = (
     ),
 )
 
-# When an editor has dropped the make, only a tag that one maker alone writes will do: `Camera:Pitch` has three meanings.
+# With the make edited out, only a tag that one maker alone writes will do: `Camera:Pitch` has three meanings.
 _BY_TAG = {
     "drone-dji:GimbalPitchDegree": _DJI,
     "drone:GimbalPitchDegree": _AUTEL,

@@ -1,0 +1,32 @@
+"""The ground that a frame shows."""
+
+import math
+
+from inference.geo.terrain import Terrain
+from inference.geo.view import view_of
+from inference.media.metadata import Metadata
+
+REACH_M = 2000.0  # ground beyond this may be in the picture, but has not been searched
+_BORDER = ((0, 1), (0.5, 1), (1, 1), (1, 0.5), (1, 0), (0.5, 0), (0, 0), (0, 0.5))
+
+
+def footprint(metadata: Metadata, terrain: Terrain | None = None) -> list[tuple[float, float]] | None:
+    """A closed ring of (lon, lat), or None if the frame cannot be placed or shows no ground within reach.
+
+    Across the antimeridian longitudes run past 180, so that the ring does not go round the world.
+    """
+    pose = metadata.pose
+    if pose is None or pose.yaw is None or pose.pitch is None:
+        return None
+    view = view_of(metadata.camera, pose, terrain)
+    width, height = metadata.camera.size_wh
+    rays = [view.ray(across * width, down * height) for across, down in _BORDER]
+    reaches_m = [hit.range_m * ray.horizontal if (hit := view.cast(ray)) else math.inf for ray in rays]
+    if min(reaches_m) >= REACH_M:
+        return None
+    ring = []
+    for ray, reach_m in zip(rays, reaches_m, strict=True):
+        distance_m, azimuth = min(reach_m, REACH_M), math.radians(ray.bearing_deg)
+        lat, lon = view.drone.at(distance_m * math.sin(azimuth), distance_m * math.cos(azimuth))
+        ring.append((pose.lon + (lon - pose.lon + 180) % 360 - 180, lat))
+    return [*ring, ring[0]]
