@@ -71,7 +71,7 @@ def _to_rgb(image: Image.Image) -> Pixels:
 
 def exif_tag(image: Image.Image, tag: int) -> object:
     try:
-        return image.getexif().get(tag)
+        return Image.Image.getexif(image).get(tag)  # PNG's own method would decode the picture
     except Exception:  # noqa: BLE001 - broken metadata must not stop the picture from being analysed
         return None
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from inference.media.decoding import Pixels
 from inference.media.metadata import Metadata
-from inference.media.thermal import Thermal, from_picture
+from inference.media.thermal import Hints, Thermal, from_picture
 
 WORKING_SIDE = 640
 
@@ -34,7 +34,8 @@ class Frame:
     @classmethod
     def from_pixels(cls, rgb: Pixels, metadata: Metadata, modality: Modality | None = None) -> Self:
         height, width = rgb.shape[:2]
-        thermal = None if modality == Modality.RGB else from_picture(rgb, declared=modality == Modality.THERMAL)
+        hints = Hints(declared=modality == Modality.THERMAL)
+        thermal = None if modality == Modality.RGB else from_picture(rgb, hints)
         return cls(metadata, (width, height), rgb, thermal)
 
     @property

@@ -1,10 +1,10 @@
 """A JPEG, PNG, TIFF or WebP file, recognised by its content, becomes a Frame."""
 
+from dataclasses import replace
 from datetime import tzinfo
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from inference.media.decoding import Pixels, decode_jpeg, decode_whole, orientation_of, upright
@@ -12,6 +12,7 @@ from inference.media.errors import UnreadableMedia
 from inference.media.frame import WORKING_SIDE, Frame, Modality
 from inference.media.header import MAX_PIXELS, open_header, probe
 from inference.media.metadata import Metadata, Overrides, read_metadata
+from inference.media.thermal import Hints, as_photo, fill_gaps, from_deep, from_jpeg, from_picture, read_hints, render
 
 __all__ = ["open_still", "probe"]
 
@@ -27,15 +28,12 @@ def open_still(
     data = source if isinstance(source, bytes) else _read(source)
     image = open_header(BytesIO(data), max_pixels)
     metadata = read_metadata(image, overrides, zone)
+    hints = read_hints(image, metadata.xmp, declared=modality == Modality.THERMAL)
     if isinstance(image, JpegImageFile):
-        return _open_jpeg(data, image, metadata, modality)
-    pixels = decode_whole(data)
-    if pixels.ndim == 2:
-        import numpy as np
-
-        low, high = float(pixels.min()), float(pixels.max())
-        pixels = np.dstack([((pixels - low) * (255 / max(high - low, 1e-6))).astype(np.uint8)] * 3)
-    return Frame.from_pixels(pixels, metadata, modality)
+        frame = _open_jpeg(data, image, metadata, hints)
+    else:
+        frame = _open_whole(data, metadata, hints)
+    return replace(frame, thermal=None) if modality == Modality.RGB else frame
 
 
 def _read(path: Path) -> bytes:
@@ -45,12 +43,24 @@ def _read(path: Path) -> bytes:
         raise UnreadableMedia(f"The file cannot be read: {error.strerror}.") from error
 
 
-def _open_jpeg(data: bytes, image: Image.Image, metadata: Metadata, modality: Modality | None) -> Frame:
+def _open_jpeg(data: bytes, image: JpegImageFile, metadata: Metadata, hints: Hints) -> Frame:
     orientation = orientation_of(image)
+    width, height = image.size
 
     def decode(long_side: int) -> Pixels:
-        return upright(decode_jpeg(data, image.size, long_side), orientation)
+        return upright(decode_jpeg(data, (width, height), long_side), orientation)
 
-    size_wh = (image.height, image.width) if orientation >= 5 else image.size
     pixels = decode(WORKING_SIDE)
-    return Frame(metadata, size_wh, pixels, Frame.from_pixels(pixels, metadata, modality).thermal, decode)
+    size_wh = (height, width) if orientation >= 5 else (width, height)
+    return Frame(metadata, size_wh, pixels, from_jpeg(image) or from_picture(pixels, hints), decode)
+
+
+def _open_whole(data: bytes, metadata: Metadata, hints: Hints) -> Frame:
+    pixels = decode_whole(data)
+    size_wh = (pixels.shape[1], pixels.shape[0])
+    if pixels.ndim == 2:
+        values = fill_gaps(pixels)
+        if thermal := from_deep(values, pixels.dtype.kind == "f", hints):
+            return Frame(metadata, size_wh, render(values), thermal)
+        pixels = as_photo(values)
+    return Frame(metadata, size_wh, pixels, from_picture(pixels, hints))

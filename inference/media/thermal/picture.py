@@ -19,7 +19,11 @@ class Thermal:
     palette: str | None = None
     polarity_known: bool = True  # if not, `intensity` may be black-hot
     certain: bool = True  # if not, this may be a visible-light picture
-    likely: bool = True
+    likely: bool = True  # the best guess, when not certain
+
+    @property
+    def readings(self) -> NDArray[np.float32] | None:
+        return self.counts if self.celsius is None else self.celsius
 
     @property
     def relative_only(self) -> bool:
