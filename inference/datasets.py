@@ -1,0 +1,78 @@
+"""Labelled pictures on disk: YOLO layout (images/ and labels/), or a `fire` and a `no_fire` folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inference.boxes import Boxes, Pixels
+from inference.media.errors import UnreadableMedia
+from inference.media.frame import Modality
+from inference.media.still import open_still
+
+CLASSES = ("fire", "smoke")
+FIRE, SMOKE = range(2)
+PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp"}
+
+
+class DatasetError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class LabelledPicture:
+    path: Path
+    has_fire: bool
+    unit_boxes: Boxes | None
+    """In fractions of the picture's size. None where the picture shows fire but nobody said where."""
+
+    @property
+    def source(self) -> str:
+        """The set it came from: `fog` for `fog_012.jpg`."""
+        return self.path.stem.rpartition("_")[0] or self.path.parent.name
+
+    def pixels(self) -> Pixels:
+        """Upright and at full size, decoded as the pipeline would."""
+        try:
+            return open_still(self.path, modality=Modality.RGB).full()
+        except UnreadableMedia as error:
+            raise DatasetError(f"{self.path}: {error}") from error
+
+
+def read_dataset(folder: Path, split: str = "") -> list[LabelledPicture]:
+    if (folder / "images" / split).is_dir():
+        pictures = [_with_yolo_label(path, folder) for path in _pictures_in(folder / "images" / split)]
+    else:
+        pictures = [LabelledPicture(path, True, None) for path in _pictures_in(folder / split / "fire")]
+        pictures += [LabelledPicture(path, False, Boxes()) for path in _pictures_in(folder / split / "no_fire")]
+    if not pictures:
+        raise DatasetError(
+            f"No labelled pictures in {folder}: expected {Path('images', split)} with YOLO labels, "
+            f"or {Path(split, 'fire')} and {Path(split, 'no_fire')}."
+        )
+    return pictures
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in PICTURE_SUFFIXES)
+
+
+def _with_yolo_label(path: Path, folder: Path) -> LabelledPicture:
+    label = folder / "labels" / path.relative_to(folder / "images").with_suffix(".txt")
+    lines = label.read_text("utf-8-sig", errors="replace").splitlines() if label.exists() else []
+    rows = np.array([_yolo_row(line, label) for line in lines if line.strip()], np.float32).reshape(-1, 5)
+    centres, halves = rows[:, 1:3], rows[:, 3:] / 2
+    xyxy = np.hstack([centres - halves, centres + halves]).clip(0, 1)
+    return LabelledPicture(
+        path, len(rows) > 0, Boxes(xyxy, rows[:, 0].astype(np.int64), np.ones(len(rows), np.float32))
+    )
+
+
+def _yolo_row(line: str, label: Path) -> list[float]:
+    try:
+        class_index, *box = map(float, line.split())
+    except ValueError:
+        class_index, box = -1, []
+    if class_index not in (FIRE, SMOKE) or len(box) != 4 or not all(0 <= value <= 1.01 for value in box):
+        raise DatasetError(f"{label}: {line.strip()!r} is not 0 (fire) or 1 (smoke) followed by four fractions.")
+    return [class_index, *box]

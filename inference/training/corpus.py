@@ -1,0 +1,58 @@
+"""The pictures that a run draws from, held decoded in memory."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image
+
+from inference.boxes import Box, Boxes, Pixels, size_of
+from inference.datasets import DatasetError, LabelledPicture
+
+
+@dataclass
+class Sample:
+    pixels: Pixels
+    has_fire: bool = False
+    boxes: Boxes = field(default_factory=Boxes)
+    decoys: list[Box] = field(default_factory=list)
+    """Harmless things that were drawn in to look suspicious."""
+
+    def label(self, box: Box | None, class_index: int) -> None:
+        if box:
+            self.boxes += Boxes.one(box, class_index)
+            self.has_fire = True
+
+
+class Pool:
+    """Draws pictures at random, favouring small sources, which hold the rare views."""
+
+    def __init__(self, name: str, pictures: list[LabelledPicture]) -> None:
+        self.name = name
+        self.pictures = pictures
+        counts = Counter(picture.source for picture in pictures)
+        self._cumulative = np.cumsum([counts[picture.source] ** -0.35 for picture in pictures])
+        self._decode = cache(_decode)
+
+    def draw(self, rng: Generator) -> Sample:
+        if not self.pictures:
+            raise DatasetError(f"The recipe's mix needs {self.name}, and its datasets have none.")
+        picture = self.pictures[np.searchsorted(self._cumulative, rng.uniform(0, self._cumulative[-1]))]
+        pixels = self._decode(picture.path)
+        return Sample(pixels, picture.has_fire, (picture.unit_boxes or Boxes()).moved(size_of(pixels)))
+
+
+class Corpus:
+    def __init__(self, pictures: list[LabelledPicture], other_imagery: list[LabelledPicture]) -> None:
+        self.other_imagery = Pool("other imagery without fire", [p for p in other_imagery if not p.has_fire])
+        self.boxed = Pool("fire pictures with boxes", [p for p in pictures if p.unit_boxes])
+        self.unboxed = Pool("fire pictures without boxes", [p for p in pictures if p.unit_boxes is None])
+        self.clear = Pool("pictures without fire", [p for p in pictures if not p.has_fire])
+
+
+def _decode(path: Path) -> Pixels:
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGB"))

@@ -1,0 +1,107 @@
+"""From a run's checkpoint to an INT8 package, with what quantisation cost written on its card."""
+
+import logging
+import shutil
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nncf
+import numpy as np
+import onnx
+import torch
+from safetensors.torch import save
+
+from inference.datasets import read_dataset
+from inference.evaluation.single_model import measure
+from inference.options import PipelineOptions
+from inference.serving.package import CARD_FILE, MODEL_FILE, TRAINED_FILE, Card, Package, Preprocessing, sha256_of
+from inference.serving.session import Session, fitted
+from inference.training.batches import as_tensor
+from inference.training.recipe import Recipe
+from inference.training.run import Run
+from inference.training.samples import Samples
+from inference.zoo import Network
+
+CALIBRATION_PICTURES = 128
+MOST_VALIDATION_PICTURES = 320
+INPUT = "pictures"
+
+
+def export(run: Run, data_root: Path, packages: Path) -> Card:
+    recipe, network = run.recipe, run.trained_network()
+    validation = [picture for name in recipe.datasets for picture in read_dataset(data_root / name, "val")]
+    validation = validation[:: len(validation) // MOST_VALIDATION_PICTURES + 1]
+    with TemporaryDirectory() as scratch:
+        exact, quantised = Path(scratch, "float.onnx"), Path(scratch, MODEL_FILE)
+        _write_onnx(network, _preprocessing(recipe), exact)
+        onnx.save(_quantise(onnx.load(exact), recipe, data_root), quantised)
+
+        card = _card(recipe, quantised)
+        for precision, path in (("float32", exact), ("int8", quantised)):
+            figures = measure(Session(Package(card, path), PipelineOptions()), validation)
+            card.metrics |= {f"val_{name}_{precision}": value for name, value in figures.items()}
+
+        folder = packages / recipe.name
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(quantised, folder / MODEL_FILE)
+    _write_trained_parts(network, recipe, folder / TRAINED_FILE)
+    (folder / CARD_FILE).write_text(card.model_dump_json(indent=2) + "\n", "utf-8")
+    return card
+
+
+def _preprocessing(recipe: Recipe) -> Preprocessing:
+    return Preprocessing(side=recipe.serve_side, fit="square" if recipe.task == "verify" else "shrink")
+
+
+def _card(recipe: Recipe, model_path: Path) -> Card:
+    return Card(
+        **recipe.model_dump(include={"name", "task", "modality", "architecture", "classes", "thresholds"}),
+        preprocessing=_preprocessing(recipe),
+        precision="int8",
+        data=recipe.credit,
+        metrics={},
+        sha256=sha256_of(model_path),
+    )
+
+
+def _write_onnx(network: Network, preprocessing: Preprocessing, path: Path) -> None:
+    example = torch.zeros(1, 3, preprocessing.side, preprocessing.side)
+    free_axes = {INPUT: {2: "height", 3: "width"}} if preprocessing.fit == "shrink" else None
+    # Tracing, because torch.export writes the exporting machine's file paths into every node.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network, (example,), path, input_names=[INPUT], dynamic_axes=free_axes, opset_version=17, dynamo=False
+        )
+
+
+def _quantise(model: onnx.ModelProto, recipe: Recipe, data_root: Path) -> onnx.ModelProto:
+    samples = Samples(recipe, data_root)
+    chosen = np.random.default_rng(recipe.seed).permutation(len(samples.slots))[:CALIBRATION_PICTURES]
+    pictures = [fitted(samples.make(samples.slots[index]).pixels, _preprocessing(recipe)) for index in chosen]
+    is_transformer = any(node.op_type == "LayerNormalization" for node in model.graph.node)
+    nncf.set_log_level(logging.ERROR)
+    return nncf.quantize(
+        model,
+        nncf.Dataset(pictures, lambda picture: {INPUT: as_tensor([picture]).contiguous().numpy()}),
+        subset_size=len(pictures),
+        preset=nncf.QuantizationPreset.MIXED,
+        model_type=nncf.ModelType.TRANSFORMER if is_transformer else None,
+        ignored_scope=nncf.IgnoredScope(names=_decoding_nodes(model), validate=False),
+        # Seven-bit weights: without VNNI, the sum of two eight-bit products saturates.
+        advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
+    )
+
+
+def _decoding_nodes(model: onnx.ModelProto) -> list[str]:
+    """What turns features into pixels and scores: cheap, and on scales that eight bits cannot share."""
+    is_head = ("/head/", "/model/model.1/")
+    return [n.name for n in model.graph.node if n.name.startswith(is_head) and "/cv" not in n.name]
+
+
+def _write_trained_parts(network: Network, recipe: Recipe, path: Path) -> None:
+    """A frozen backbone is left out: it is the public one."""
+    state = network.state_dict()
+    names = [name for name in state if recipe.backbone_learning_rate or not name.startswith("backbone.")]
+    halved = {name: state[name].half() if state[name].is_floating_point() else state[name] for name in names}
+    path.write_bytes(save({name: tensor.contiguous() for name, tensor in halved.items()}))

@@ -1,0 +1,61 @@
+"""The pictures of a run. Each is a pure function of the seed and its place, so a resumed run sees the same ones."""
+
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from inference.boxes import size_of, surroundings
+from inference.datasets import read_dataset
+from inference.training.corpus import Corpus, Sample
+from inference.training.framing import windowed
+from inference.training.kinds import RGB_KINDS
+from inference.training.recipe import Recipe, RecipeError
+from inference.training.synthesis.camera import rephotograph
+from inference.training.synthesis.paint import log_uniform
+from inference.training.thermal_kinds import THERMAL_KINDS
+
+Slot = tuple[str, int]
+"""A kind of picture, and which one of that kind."""
+
+
+class Samples:
+    def __init__(self, recipe: Recipe, data_root: Path, split: str = "train") -> None:
+        self._kinds = THERMAL_KINDS if recipe.modality == "thermal" else RGB_KINDS
+        if unknown := recipe.mix.keys() - self._kinds.keys():
+            raise RecipeError(f"Unknown kinds in the mix: {', '.join(unknown)}. Choose from {', '.join(self._kinds)}.")
+        self.recipe = recipe
+        self.slots: list[Slot] = [(kind, index) for kind, count in recipe.mix.items() for index in range(count)]
+        own, other = (
+            [picture for name in names for picture in read_dataset(data_root / name, split)]
+            for names in (recipe.datasets, recipe.other_imagery)
+        )
+        self._corpus = Corpus(own, other)
+
+    def make(self, slot: Slot, epoch: int = 0) -> Sample:
+        kind, index = slot
+        rng = np.random.default_rng([self.recipe.seed, zlib.crc32(kind.encode()), index, epoch])
+        sample = self._kinds[kind](rng, self._corpus, self.recipe.picture_wh)
+        sample = replace(sample, pixels=rephotograph(rng, sample.pixels))
+        return _as_candidate(rng, sample, self.recipe.serve_side) if self.recipe.task == "verify" else sample
+
+
+def _as_candidate(rng: Generator, sample: Sample, side: int) -> Sample:
+    """What a verifier is shown: the surroundings of a box, or now and then the whole frame."""
+    width, height = size_of(sample.pixels)
+    suspects = [sample.boxes.box(index) for index in range(len(sample.boxes))] if sample.has_fire else sample.decoys
+    if suspects:
+        box = suspects[rng.integers(len(suspects))]
+    elif sample.has_fire or rng.random() < 0.5:
+        box = (0, 0, width, height)
+    else:
+        x, y, reach = rng.uniform(0, width), rng.uniform(0, height), log_uniform(rng, 15, 50)
+        box = (x - reach, y - reach, x + reach, y + reach)
+    # Composed pictures stand for half of a served frame, so the smallest window is twice as large a share of them.
+    x0, y0, x1, y1 = box
+    reach = max(x1 - x0, y1 - y0, 0.12 * width) / 2 * rng.uniform(0.85, 1.25)
+    x, y = (x0 + x1) / 2, (y0 + y1) / 2
+    window = surroundings((x - reach, y - reach, x + reach, y + reach), (width, height))
+    return windowed(sample, window, (side, side))

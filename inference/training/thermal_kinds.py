@@ -1,0 +1,62 @@
+"""The kinds of training picture for a thermal model.
+
+In the public data only fire frames are dark, captioned or tilted. Here fire goes onto every kind of ground, and
+fire-free ground is darkened, captioned and tilted too, so that only the heat itself tells the two apart.
+"""
+
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inference.boxes import Pixels
+from inference.datasets import FIRE
+from inference.training.corpus import Corpus, Sample
+from inference.training.framing import reframed
+from inference.training.kinds import Kind, Size, boxed, clear
+from inference.training.synthesis.heat import add_heat, add_marks, dimmed, fire_line, lifted
+from inference.training.synthesis.paint import cut, log_uniform
+
+
+def ground(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """Fire-free ground, by day or dark, where people, engines and roofs are the brightest things."""
+    pixels = _ground(rng, corpus, size_wh)
+    if rng.random() < 0.35:
+        pixels = dimmed(rng, pixels, log_uniform(rng, 30, 255))
+    elif rng.random() < 0.3:
+        pixels = (255 * np.linspace(0, 1, 256) ** rng.uniform(2, 5)).astype(np.uint8)[pixels]
+    add_marks(rng, pixels)
+    return Sample(pixels)
+
+
+def hot(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """Real burn piles and drawn fire lines on any ground."""
+    sample = Sample(dimmed(rng, _ground(rng, corpus, size_wh), rng.uniform(10, 190)))
+    while not sample.has_fire or (len(sample.boxes) < 3 and rng.random() < 0.4):
+        donor = corpus.boxed.draw(rng)
+        heat = fire_line(rng) if rng.random() < 0.5 else lifted(rng, cut(donor.pixels, donor.boxes.box(0)))
+        sample.label(add_heat(rng, sample.pixels, heat), FIRE)
+    add_marks(rng, sample.pixels)
+    return sample
+
+
+def reversed_fire(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """A grey picture is looked at both ways up. Read the wrong way, a fire is a cold spot and must be passed over."""
+    return Sample(255 - (boxed if rng.random() < 0.5 else hot)(rng, corpus, size_wh).pixels)
+
+
+def visible(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """A photograph in grey, either way up: fog and monochrome cameras cannot be told from thermal by colour."""
+    sample = reframed(rng, corpus.other_imagery.draw(rng), size_wh, least_share=0.6)
+    grey = np.asarray(cv2.cvtColor(cv2.cvtColor(sample.pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB), np.uint8)
+    return Sample(~grey if rng.random() < 0.5 else grey)
+
+
+THERMAL_KINDS: dict[str, Kind] = {kind.__name__: kind for kind in (boxed, ground, hot, reversed_fire, visible)}
+
+
+def _ground(rng: Generator, corpus: Corpus, size_wh: Size) -> Pixels:
+    pixels = clear(rng, corpus, size_wh).pixels
+    if rng.random() < 0.3:
+        pixels = np.dstack([cv2.equalizeHist(pixels[..., 0])] * 3)
+    return 255 - pixels if rng.random() < 0.35 else pixels

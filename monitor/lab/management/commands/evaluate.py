@@ -1,0 +1,92 @@
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from rich.text import Text
+
+from inference.analysis import Verdict
+from inference.batch import Batch
+from inference.datasets import DatasetError, LabelledPicture, read_dataset
+from inference.evaluation.figures import contact_sheet, precision_recall_plot
+from inference.evaluation.outcomes import Outcome, accuracy, outcomes_of, rates_by_set
+from inference.evaluation.single_model import measure
+from inference.media.frame import Modality
+from inference.pipeline import Pipeline
+from inference.serving.package import PackageError
+from monitor.ingest.configuration import add_pipeline_arguments, command_line_options
+
+
+class Command(BaseCommand):
+    help = "Measures the served pipeline on a labelled folder: YOLO layout, or `fire` and `no_fire` subfolders."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path)
+        parser.add_argument("--split", default="", help="such as val or test; by default, everything in the folder")
+        parser.add_argument("--save", type=Path, metavar="DIR", help="write the report, curve and contact sheets here")
+        parser.add_argument("--json", action="store_true")
+        add_pipeline_arguments(parser)
+
+    def handle(self, *args: Any, folder: Path, split: str, save: Path | None, **options: Any) -> None:
+        try:
+            pictures = read_dataset(folder, split)
+            pipeline = Pipeline(command_line_options(options))
+            running = outcomes_of(Batch(pipeline), pictures)
+            bar, quiet = Console(stderr=True), not sys.stderr.isatty()
+            outcomes = list(track(running, "Analysing", len(pictures), console=bar, transient=True, disable=quiet))
+            report = {
+                "models": [session.card.version for session in pipeline.sessions.values()],
+                "sensitivity": pipeline.options.sensitivity,
+                "accuracy": accuracy(outcomes).share,
+                "sets": [row.as_json() for row in rates_by_set(outcomes)],
+                **_box_figures(pipeline, pictures, outcomes),
+            }
+            if save:
+                _save(save, report, outcomes)
+        except (DatasetError, PackageError, OSError) as error:
+            raise CommandError(error) from error
+        if options["json"]:
+            self.stdout.write(json.dumps(report))
+        else:
+            _print(report, outcomes)
+
+
+def _box_figures(
+    pipeline: Pipeline, pictures: Sequence[LabelledPicture], outcomes: Sequence[Outcome]
+) -> dict[str, float]:
+    if not any(picture.unit_boxes for picture in pictures):
+        return {}
+    is_thermal = 2 * sum(outcome.analysis.modality == Modality.THERMAL for outcome in outcomes) > len(outcomes)
+    return measure(pipeline.sessions["thermal" if is_thermal else "rgb", "detect"], pictures)
+
+
+def _print(report: dict[str, Any], outcomes: Sequence[Outcome]) -> None:
+    table = Table("Set", "Truth", "Pictures", "Alert", "Review", "Clear", caption="Count, share (95% interval)")
+    for row in rates_by_set(outcomes):
+        rates = [row.verdicts[verdict] for verdict in reversed(Verdict)]
+        cells = [f"{rate.hits:4} {rate}" for rate in rates]
+        is_total = row.name.startswith("all ")
+        truth = "fire" if row.has_fire else "no fire"
+        table.add_row(Text(row.name), truth, str(rates[0].count), *cells, style="bold" * is_total, end_section=is_total)
+    console = Console(width=None if sys.stdout.isatty() else 140, highlight=False)
+    console.print(table, f"Accuracy, with review counted as no alert: {accuracy(outcomes)}")
+    if "map50" in report:
+        console.print(f"The detector alone, mAP@0.5: {report['map50']}")
+
+
+def _save(folder: Path, report: dict[str, Any], outcomes: Sequence[Outcome]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "report.json").write_text(json.dumps(report, indent=2), "utf-8")
+    if any(outcome.picture.has_fire for outcome in outcomes):
+        precision_recall_plot(outcomes).save(folder / "precision-recall.png")
+    for name, has_fire in (("misses.jpg", True), ("false-alerts.jpg", False)):
+        (folder / name).unlink(missing_ok=True)
+        if wrong := [each for each in outcomes if each.picture.has_fire == has_fire and not each.is_right]:
+            contact_sheet(wrong).save(folder / name)

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from monitor.lab.management.recipe_command import RecipeCommand
+
+if TYPE_CHECKING:
+    from inference.training.run import Run
+
+
+class Command(RecipeCommand):
+    help = "Makes INT8 model packages from trained runs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--to", type=Path, default=Path("packages"), help="where packages go (./packages)")
+
+    def handle_run(self, run: "Run", **options: Any) -> None:
+        from inference.training.export import export
+
+        card = export(run, options["data"], options["to"])
+        self.stdout.write(f"Wrote {card.version} to {options['to'] / card.name}")
+        for name, value in card.metrics.items():
+            self.stdout.write(f"  {name}: {value}")
