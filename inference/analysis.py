@@ -1,0 +1,91 @@
+"""What the pipeline says about a frame. Light to import: the web process reads these without loading a model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from inference.boxes import Box, Pixels
+from inference.geo import Location
+from inference.media.frame import Modality
+from inference.media.metadata import Metadata
+
+
+class Verdict(StrEnum):
+    CLEAR = "clear"
+    REVIEW = "review"
+    ALERT = "alert"
+
+    @classmethod
+    def worst(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+        return max(verdicts, key=list(cls).index, default=cls.CLEAR)
+
+
+class Sensitivity(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+
+
+@dataclass(frozen=True)
+class Detection:
+    label: str
+    """`fire`, `smoke` or `heat`; `fire or smoke` where only the classifier saw it."""
+    score: float
+    box: Box
+    verdict: Verdict
+    model: str
+    peak_c: float | None = None
+    location: Location | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        place = self.location
+        return {
+            "label": self.label,
+            "score": round(self.score, 3),
+            "verdict": self.verdict,
+            "box": [round(edge) for edge in self.box],
+            "peak_c": self.peak_c,
+            "location": place and {name: getattr(place, name) for name in LOCATION_FIELDS},
+        }
+
+
+LOCATION_FIELDS = ("lat", "lon", "error_m", "method", "bearing_deg")
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one stage of the pipeline saw."""
+
+    detections: list[Detection] = field(default_factory=list)
+    score: float = 0.0
+    """Of the strongest suspect, also where that was too weak to be listed."""
+    heat_map: Pixels | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    metadata: Metadata
+    size_wh: tuple[int, int]
+    modality: Modality
+    score: float
+    detections: list[Detection]
+    heat_map: Pixels | None = None
+    unseen: str | None = None
+    """Why the frame could not be judged, if so. Its `clear` then says nothing about the ground."""
+    footprint: list[tuple[float, float]] | None = None
+    thermal: dict[str, Any] | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.worst(detection.verdict for detection in self.detections)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "modality": self.modality,
+            "verdict": self.verdict,
+            "alert": self.verdict == Verdict.ALERT,
+            "score": round(self.score, 3),
+            "could_not_see": self.unseen,
+            "detections": [detection.as_json() for detection in self.detections],
+        }

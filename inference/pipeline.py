@@ -1,0 +1,53 @@
+"""Frame in, analysis out: the one entry for the worker, the command line and evaluation."""
+
+from dataclasses import replace
+
+import cv2
+
+from inference.analysis import Analysis, Findings
+from inference.geo import Terrain, footprint, locate_box
+from inference.media.frame import Frame, Modality
+from inference.media.visibility import why_unseen
+from inference.options import PipelineOptions
+from inference.serving.heat import HeatStage
+from inference.serving.package import installed_packages
+from inference.serving.session import Session
+from inference.serving.visible import VisibleStage
+
+
+class Pipeline:
+    def __init__(self, options: PipelineOptions = PipelineOptions()) -> None:  # noqa: B008 - frozen
+        cv2.setNumThreads(1)  # a core to a frame
+        self.options = options
+        self.sessions = {
+            role: Session(found, options) for role, found in installed_packages(options.models_dir).items()
+        }
+        classifier, detector, verifier = (self.sessions["rgb", task] for task in ("classify", "detect", "verify"))
+        self._visible = VisibleStage(classifier, detector, verifier, options.sensitivity)
+        self._heat = HeatStage(self.sessions["thermal", "detect"], options.sensitivity)
+
+    def warm_up(self) -> None:
+        """Compiles every model now, so that the first fire does not wait for it."""
+        for session in self.sessions.values():
+            session.warm_up()
+
+    def analyse(self, frame: Frame, terrain: Terrain | None = None, mop_up: bool = False) -> Analysis:
+        # A picture that could be of either kind is looked at as both, and neither stage can veto the other.
+        visible = self._visible.look(frame) if frame.modality == Modality.RGB or frame.maybe_thermal else Findings()
+        heat = self._heat.look(frame, mop_up)
+        detections = [
+            replace(detection, location=locate_box(frame.metadata, detection.label, detection.box, terrain))
+            for detection in sorted(visible.detections + heat.detections, key=lambda detection: -detection.score)
+        ]
+        unseen = why_unseen(frame)
+        return Analysis(
+            metadata=frame.metadata,
+            size_wh=frame.size_wh,
+            modality=Modality.THERMAL if heat.detections and not visible.detections else frame.modality,
+            score=max(visible.score, heat.score),
+            detections=detections,
+            heat_map=visible.heat_map,
+            unseen=unseen,
+            footprint=None if unseen else footprint(frame.metadata, terrain),
+            thermal=frame.thermal.summary() if frame.thermal else None,
+        )

@@ -1,0 +1,34 @@
+"""Boxes from a YOLO package."""
+
+import cv2
+import numpy as np
+
+from inference.boxes import Boxes, Pixels, areas, intersections
+from inference.serving.session import Session
+
+OVERLAP = 0.5
+MOST_BOXES = 100
+
+
+def detect(session: Session, pixels: Pixels, size_wh: tuple[int, int], least_score: float) -> Boxes:
+    """Boxes, best first, scaled to a picture of `size_wh`."""
+    (output,), seen_wh = session.run(pixels)
+    classes, anchors = np.nonzero(output[4:] >= least_score)
+    scores, centres, sizes = output[4 + classes, anchors], output[:2, anchors].T, output[2:4, anchors].T
+    corners = centres - sizes / 2
+    kept = cv2.dnn.NMSBoxesBatched(np.hstack([corners, sizes]), scores, classes.astype(np.int32), 0, OVERLAP)  # type: ignore[arg-type]
+    boxes = Boxes(np.hstack([corners, corners + sizes]), classes, scores)[np.array(kept, int)[:MOST_BOXES]]
+    return boxes.moved((size_wh[0] / seen_wh[0], size_wh[1] / seen_wh[1])).clipped(size_wh)
+
+
+def distinct(boxes: Boxes) -> Boxes:
+    """Best first, without those that mostly share their area with a better box of their class."""
+    boxes = boxes[np.argsort(-boxes.scores, kind="stable")]
+    sizes = areas(boxes.xyxy)
+    shared = intersections(boxes.xyxy, boxes.xyxy) > 0.6 * np.minimum.outer(sizes, sizes)
+    shared &= boxes.classes[:, None] == boxes.classes
+    kept: list[int] = []
+    for index in range(len(boxes)):
+        if not shared[index, kept].any():
+            kept.append(index)
+    return boxes[np.array(kept, int)]
