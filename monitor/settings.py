@@ -1,2 +1,177 @@
-SECRET_KEY = ""
-INSTALLED_APPS = ["monitor.maps"]
+"""Everything is set through the environment; docs/configuration.md lists the variables.
+
+With no DATABASE_URL and no REDIS_URL, all state lives in the data folder and nothing else needs installing.
+"""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import environ
+from django.utils.functional import lazy
+from platformdirs import user_data_path
+
+from monitor.system.secret import stored_secret_key
+
+env = environ.Env()
+
+PACKAGE_DIR = Path(__file__).parent
+# A wheel carries templates/ and static/ inside the package; a checkout keeps them beside it.
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+DATA_DIR = Path(env.str("EMBERWATCH_DATA_DIR", "") or user_data_path("emberwatch")).expanduser().absolute()
+
+# Analysis
+
+MODELS_DIR = env.str("EMBERWATCH_MODELS_DIR", "")
+SENSITIVITY = env.str("EMBERWATCH_SENSITIVITY", "normal")
+OPENVINO_DEVICE = env.str("EMBERWATCH_DEVICE", "CPU")
+ANALYSERS = env.int("EMBERWATCH_ANALYSERS", min(os.cpu_count() or 1, 4))
+ANALYSIS_DEADLINE_S = env.float("EMBERWATCH_ANALYSIS_DEADLINE_S", 30)
+MAX_STILL_BYTES = env.int("EMBERWATCH_MAX_STILL_MB", 200) * 10**6
+MAX_STILL_PIXELS = env.int("EMBERWATCH_MAX_STILL_MEGAPIXELS", 100) * 10**6
+MAX_TERRAIN_BYTES = env.int("EMBERWATCH_MAX_TERRAIN_MB", 4000) * 10**6
+MERGE_DISTANCE_M = env.float("EMBERWATCH_MERGE_DISTANCE_M", 150)
+
+# None unless configured: a camera's clock is then of unknown zone, and arrival time is used instead.
+SITE_TIME_ZONE = env.str("EMBERWATCH_TIME_ZONE", "") or None
+TIME_ZONE = SITE_TIME_ZONE or "UTC"
+USE_I18N = False
+
+BASE_MAP = {
+    "tiles": env.str("EMBERWATCH_TILE_URL", "https://tile.openstreetmap.org/{z}/{x}/{y}.png"),
+    "attribution": env.str(
+        "EMBERWATCH_TILE_ATTRIBUTION", '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a>'
+    ),
+}
+
+# Database, broker, channel layer and files
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(url)
+    if (url := env.str("DATABASE_URL", ""))
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "emberwatch.sqlite3"}
+}
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+    }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "")
+CHANNEL_LAYERS: dict[str, dict[str, Any]]
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    CHANNEL_LAYERS = {
+        "default": {
+            "BACKEND": "channels_redis.core.RedisChannelLayer",
+            # Longer than the layer's own 5 s blocking read, which the client's default timeout cuts short.
+            "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 15, "socket_connect_timeout": 1}]},
+        }
+    }
+else:
+    CELERY_BROKER_URL = "folder://"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": DATA_DIR / "broker"}
+    CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+# Unlimited: tasks are only hints, and a polling transport stalls for seconds on reaching a prefetch limit.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+MEDIA_ROOT = DATA_DIR / "media"
+STORAGES = {
+    "default": {"BACKEND": "monitor.system.storage.DurableStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")  # WhiteNoise's files
+
+# Security
+
+SECRET_KEY = env.str("EMBERWATCH_SECRET_KEY", "") or lazy(stored_secret_key, str)(DATA_DIR)
+ALLOWED_HOSTS = env.list("EMBERWATCH_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+PUBLIC_URL = env.str("EMBERWATCH_PUBLIC_URL", "").rstrip("/")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(env.url("EMBERWATCH_PUBLIC_URL").hostname)
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+# OpenStreetMap refuses tile requests that carry no Referer.
+SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "console"
+
+# Django
+
+ROOT_URLCONF = "monitor.urls"
+INSTALLED_APPS = [
+    "monitor.system",
+    "monitor.fleet",
+    "monitor.accounts",
+    "monitor.live",
+    "monitor.maps",
+    "monitor.lab",
+    "monitor.ingest",
+    "monitor.incidents",
+    "monitor.console",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "ninja",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+NINJA_PAGINATION_MAX_LIMIT = 500
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "monitor": {"level": "INFO"}},
+}

@@ -1,0 +1,104 @@
+"""Whether a sighting is of a fire that is already known.
+
+Joining wrongly hides a fire, and failing to join only sounds a second alarm, so doubt opens a new incident.
+"""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import TypeVar
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from inference.geo import Location, Method, bearing_passes, distance_m, triangulate
+from inference.media.metadata.rotation import turn_between
+from monitor.incidents.models import Incident, Observation, Sighting, open_incidents, review_list
+
+SAME_FIRE = timedelta(hours=6)  # a fire unseen for longer than this is news again
+REPEAT = timedelta(minutes=10)
+SAME_PASS = timedelta(seconds=60)
+WIDEST_REACH_M = 500
+IN_SIGHT_DEG = 0.5  # of latitude; further than any camera sees
+
+Known = TypeVar("Known", bound=Observation)
+
+
+def incident_of(sighting: Sighting) -> Incident | None:
+    at = sighting.captured_at
+    current = open_incidents().filter(last_seen_at__gte=at - SAME_FIRE, first_seen_at__lte=at + SAME_FIRE)
+    if found := _nearest(sighting, _in_sight(sighting, current)):
+        return found
+    previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=open_incidents()))
+    return previous.incident if previous else None
+
+
+def repeats_of(sighting: Sighting) -> list[Sighting]:
+    """Weak sightings of the same place in other shots."""
+    at, frame = sighting.captured_at, sighting.frame
+    weak = review_list().filter(captured_at__range=(at - REPEAT, at + REPEAT))
+    weak = weak.exclude(frame__in=[frame.id, frame.partner_id or frame.id])
+    same_place = [other for other in _in_sight(sighting, weak) if _mismatch(sighting, other) is not None]
+    previous = _on_the_same_pass(sighting, weak)
+    return same_place or ([previous] if previous else [])
+
+
+def _in_sight(sighting: Sighting, known: QuerySet[Known]) -> Iterable[Known]:
+    if not sighting.location:
+        return []
+    lat = sighting.location.origin_lat
+    return known.filter(Q(lat__range=(lat - IN_SIGHT_DEG, lat + IN_SIGHT_DEG)) | Q(method=Method.BEARING))
+
+
+def _nearest(sighting: Sighting, known: Iterable[Known]) -> Known | None:
+    """Only ever one, so that a sighting between two fires cannot chain them together."""
+    matches = [(mismatch, other) for other in known if (mismatch := _mismatch(sighting, other)) is not None]
+    return min(matches, key=lambda match: match[0])[1] if matches else None
+
+
+def _mismatch(sighting: Sighting, known: Observation) -> tuple[int, float] | None:
+    """None for another fire; otherwise a sort key, in which positions that agree beat bearings that do."""
+    ours, theirs = sighting.location, known.location
+    if not ours or not theirs:
+        return None
+    if sighting.lat is not None and known.lat is not None:
+        # Only the newcomer's error widens the reach: a vague incident must not swallow a well placed fire.
+        error_m = (sighting.error_m or 0) if sighting.on_the_ground else 0
+        gap_m = sighting.metres_from(known)
+        return (0, gap_m) if gap_m <= max(settings.MERGE_DISTANCE_M, min(error_m, WIDEST_REACH_M)) else None
+    if known.on_the_ground:
+        return (1, _origins_apart_m(ours, theirs)) if _points_at(ours, known) else None
+    if sighting.on_the_ground:
+        return (1, _origins_apart_m(ours, theirs)) if _points_at(theirs, sighting) else None
+    if _same_line(ours, theirs):
+        return 1, 0
+    return (2, 0) if triangulate(ours, theirs) else None
+
+
+def _points_at(bearing: Location, fix: Observation) -> bool:
+    assert fix.lat is not None
+    assert fix.lon is not None
+    return bearing_passes(bearing, fix.lat, fix.lon, min(fix.error_m or 0, WIDEST_REACH_M))
+
+
+def _same_line(a: Location, b: Location) -> bool:
+    if a.bearing_deg is None or b.bearing_deg is None:
+        return False
+    parallel = turn_between(a.bearing_deg, b.bearing_deg) <= (a.bearing_error_deg or 0) + (b.bearing_error_deg or 0)
+    in_line = bearing_passes(a, b.origin_lat, b.origin_lon) or bearing_passes(b, a.origin_lat, a.origin_lon)
+    return parallel and (in_line or _origins_apart_m(a, b) <= WIDEST_REACH_M)
+
+
+def _origins_apart_m(a: Location, b: Location) -> float:
+    return distance_m(a.origin_lat, a.origin_lon, b.origin_lat, b.origin_lon)
+
+
+def _on_the_same_pass(sighting: Sighting, others: QuerySet[Sighting]) -> Sighting | None:
+    """With no direction to go by: what this sender saw just before, unless it has visibly moved on since."""
+    ours, at = sighting.location, sighting.captured_at
+    if ours and ours.method != Method.DRONE:
+        return None
+    recent = others.filter(sender=sighting.sender, captured_at__range=(at - SAME_PASS, at + SAME_PASS))
+    for other in recent.order_by("-captured_at", "-id"):
+        if not ours or (other.location and _origins_apart_m(ours, other.location) <= settings.MERGE_DISTANCE_M):
+            return other
+    return None

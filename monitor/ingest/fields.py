@@ -1,0 +1,25 @@
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from inference.media.frame import Modality
+from inference.media.metadata import Overrides
+from monitor.fleet.models import Mode
+
+
+class UploadFields(Overrides):
+    """What a sender may say beside the file."""
+
+    modality: Modality | None = Field(None, description="Recognised from the file if left out")
+    flight: str | None = Field(None, max_length=120, pattern=r"^[^\x00]*$", description="Any name for this flight")
+    mode: Mode | None = Field(None, description="In `mop-up`, faint heat is listed too. A flight remembers its mode")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _blank_is_missing(cls, value: Any) -> Any:
+        return (value.strip() or None) if isinstance(value, str) else value
+
+    @property
+    def overrides(self) -> Overrides:
+        """As the plain library type, which an analyser can unpickle without Django."""
+        return Overrides(**self.model_dump(include=set(Overrides.model_fields)))

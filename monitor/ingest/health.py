@@ -1,0 +1,51 @@
+"""Whether frames are being analysed. A green status over a dead worker is how a fire gets missed."""
+
+from datetime import datetime, timedelta
+
+from django.db import DatabaseError
+from django.db.models import Count, Min
+from django.http import HttpRequest, JsonResponse
+from django.utils import timezone
+from ninja import Schema
+
+from monitor.ingest.models import Heartbeat, Status, Upload
+
+SILENCE = timedelta(seconds=8)
+
+
+class QueueState(Schema):
+    workers: int
+    depth: int
+    oldest_at: datetime | None
+
+
+def beat(worker: str) -> None:
+    now = timezone.now()
+    if not Heartbeat.objects.filter(worker=worker).update(at=now):
+        Heartbeat.objects.filter(at__lt=now - SILENCE).delete()
+        Heartbeat.objects.create(worker=worker, at=now)
+
+
+def forget(worker: str) -> None:
+    Heartbeat.objects.filter(worker=worker).delete()
+
+
+def live_workers() -> int:
+    return Heartbeat.objects.filter(at__gte=timezone.now() - SILENCE).count()
+
+
+def queue_state() -> QueueState:
+    unfinished = Upload.objects.filter(status__in=[Status.QUEUED, Status.ANALYSING])
+    return QueueState(workers=live_workers(), **unfinished.aggregate(depth=Count("*"), oldest_at=Min("received_at")))
+
+
+def livez(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"status": "ok"})
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        problem = None if live_workers() else "No worker is analysing frames."
+    except DatabaseError:
+        problem = "The database cannot be reached."
+    return JsonResponse({"status": "failing", "detail": problem}, status=503) if problem else livez(request)

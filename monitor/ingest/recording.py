@@ -1,0 +1,72 @@
+"""Storing an analysis. The frame, whatever follows from it, and the end of the upload commit together."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import Q
+
+from inference.analysis import Analysis, Verdict
+from monitor.fleet.models import Drone
+from monitor.ingest import queue
+from monitor.ingest.models import METADATA, Frame, Upload
+from monitor.ingest.pairing import pair
+from monitor.ingest.signals import frame_recorded
+from monitor.live import log
+
+EARLIEST_CAPTURE = datetime(2010, 1, 1, tzinfo=UTC)  # a camera whose clock was reset starts in 1970 or 2000
+CLOCK_DRIFT = timedelta(minutes=5)
+
+
+def record(upload: Upload, analysis: Analysis) -> Frame | None:
+    frame = _frame(upload, analysis)
+    with log.locked():
+        if not queue.finish(upload):
+            return None
+        frame.save()
+        pair(frame)
+        _update_drone(frame)
+        frame_recorded.send(Frame, frame=frame, detections=analysis.detections)
+    return frame
+
+
+def _frame(upload: Upload, analysis: Analysis) -> Frame:
+    pose, stated = analysis.metadata.pose, analysis.metadata.captured_at
+    captured_at = stated if stated and EARLIEST_CAPTURE <= stated <= upload.received_at + CLOCK_DRIFT else None
+    heat_map = None if analysis.verdict == Verdict.CLEAR else analysis.heat_map
+    return Frame(
+        upload=upload,
+        sender=upload.sender,
+        captured_at=captured_at or upload.received_at,
+        shutter_at=captured_at or _by_its_own_clock(analysis),
+        modality=analysis.modality,
+        width=analysis.size_wh[0],
+        height=analysis.size_wh[1],
+        metadata=METADATA.dump_python(analysis.metadata, mode="json"),
+        lat=pose.lat if pose else None,
+        lon=pose.lon if pose else None,
+        footprint=analysis.footprint,
+        thermal=analysis.thermal,
+        verdict=analysis.verdict,
+        score=analysis.score,
+        could_not_see=analysis.unseen or "",
+        detections=[detection.as_json() for detection in analysis.detections],
+        heat_map=None if heat_map is None else heat_map.tolist(),
+    )
+
+
+def _by_its_own_clock(analysis: Analysis) -> datetime | None:
+    clock = analysis.metadata.clock
+    return clock.replace(tzinfo=UTC) if clock and 1900 < clock.year < 9000 else None
+
+
+def _update_drone(frame: Frame) -> None:
+    if not frame.upload.drone_id:
+        return
+    drone = Drone.objects.filter(id=frame.upload.drone_id)
+    received_at = frame.upload.received_at
+    drone.filter(Q(last_frame_at=None) | Q(last_frame_at__lte=received_at)).update(
+        last_frame_at=received_at, could_not_see=frame.could_not_see
+    )
+    if frame.lat is not None:
+        drone.filter(Q(position_at=None) | Q(position_at__lte=frame.captured_at)).update(
+            lat=frame.lat, lon=frame.lon, position_at=frame.captured_at
+        )

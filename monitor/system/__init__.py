@@ -1,0 +1,1 @@
+"""Running on a machine: the data folder, the serverless broker, and the processes."""

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from monitor.system.secret import make_data_dir
+
+
+class DatabaseCommand(BaseCommand):
+    """A command that finds the database created and migrated."""
+
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            make_data_dir(settings.DATA_DIR)
+            with FileLock(settings.DATA_DIR / "migrate.lock"):
+                executor = MigrationExecutor(connection)
+                if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                    call_command("migrate", verbosity=0, skip_checks=True)
+        except OSError as error:
+            raise CommandError(f"The data folder cannot be used: {error}. Set EMBERWATCH_DATA_DIR.") from error
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be reached: {error}") from error
+        return super().execute(*args, **options)

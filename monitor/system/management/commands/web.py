@@ -1,0 +1,45 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+import uvicorn
+from django.core.management import CommandError
+from django.db import connections
+
+from monitor.system.database import DatabaseCommand
+from monitor.system.supervisor import stop_with_supervisor
+
+
+def add_address_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 to be reachable from other machines")
+    parser.add_argument("--port", type=int, default=8000)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}, port {port}: {error}") from error
+
+
+class Command(DatabaseCommand):
+    help = "Runs the web server alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_address_arguments(parser)
+        parser.add_argument("--fd", type=int, help="serve on this inherited socket instead")
+
+    def handle(self, *args: Any, host: str, port: int, fd: int | None, **options: Any) -> None:
+        stop_with_supervisor()
+        connections.close_all()
+        listener = listen(host, port) if fd is None else socket.socket(fileno=fd)
+        config = uvicorn.Config(
+            "monitor.asgi:application",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws_max_size=1024,
+            timeout_graceful_shutdown=5,
+        )
+        uvicorn.Server(config).run([listener])

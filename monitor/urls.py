@@ -1,0 +1,25 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_required
+from django.urls import path
+
+from monitor.accounts import views as accounts
+from monitor.api import api
+from monitor.console import views as console
+from monitor.ingest import health
+
+admin.autodiscover()
+admin.site.site_header = admin.site.site_title = "Emberwatch"
+admin.site.login = login_required(accounts.admins_only)  # type: ignore[assignment, method-assign]
+
+urlpatterns = [
+    path("", console.console, name="console"),
+    path("login/", auth_views.LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("logout/", auth_views.LogoutView.as_view(), name="logout"),
+    path("setup/<token>/", accounts.first_admin, name="first_admin"),
+    path("password/<uidb64>/<token>/", accounts.ChoosePassword.as_view(), name="choose_password"),
+    path("admin/", admin.site.urls),
+    path("api/v1/", api.urls),
+    path("livez", health.livez),
+    path("healthz", health.healthz),
+]

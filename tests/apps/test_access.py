@@ -1,0 +1,127 @@
+import re
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.test import Client
+
+from monitor.accounts.links import first_admin_path
+from monitor.accounts.models import Token, User
+from monitor.api import api
+from monitor.incidents.models import Incident, review_list
+from tests.apps.scenes import ground, queued, report, seen
+
+PEOPLE, OPERATORS = {"viewer", "operator", "admin"}, {"operator", "admin"}
+ALLOWED = {
+    "POST /uploads": {"drone", *OPERATORS},
+    "GET /uploads/{upload_id}": {"drone", *PEOPLE},
+    "POST /uploads/{upload_id}/retry": {"drone", *OPERATORS},
+    "POST /uploads/{upload_id}/dismiss": OPERATORS,
+    "GET /uploads/{upload_id}/file": PEOPLE,
+    "GET /frames/{frame_id}": PEOPLE,
+    "GET /frames/{frame_id}/picture": PEOPLE,
+    "GET /incidents": PEOPLE,
+    "GET /incidents/{incident_id}": PEOPLE,
+    "GET /incidents/{incident_id}/sightings": PEOPLE,
+    "POST /incidents/{incident_id}/acknowledge": OPERATORS,
+    "POST /incidents/{incident_id}/close": OPERATORS,
+    "GET /review": PEOPLE,
+    "POST /sightings/{sighting_id}/escalate": OPERATORS,
+    "POST /sightings/{sighting_id}/dismiss": OPERATORS,
+    "GET /snapshot": PEOPLE,
+    "GET /status": PEOPLE,
+}
+PASSWORDS = dict.fromkeys(["password1", "password2"], "a long walk in the hills")
+
+
+def signed_in(user):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(user)
+    return client
+
+
+def test_every_route_has_a_stated_audience():
+    paths = api.get_openapi_schema()["paths"]
+    assert {f"{method.upper()} {path.removeprefix('/api/v1')}" for path in paths for method in paths[path]} == set(
+        ALLOWED
+    )
+
+
+@pytest.mark.parametrize("who", ["anonymous", "drone", *sorted(PEOPLE)])
+def test_each_route_admits_only_its_audience(who, drone, client_of):
+    frame = report(drone, seen(ground()))
+    report(drone, seen(ground(9000), weak=True))
+    ids = {"upload_id": frame.upload_id, "frame_id": frame.id}
+    ids |= {"incident_id": Incident.objects.get().id, "sighting_id": review_list().get().id}
+    owner = drone if who == "drone" else User.objects.create(username="someone", role=who[:8])
+    client = Client(enforce_csrf_checks=True) if who == "anonymous" else client_of(owner)
+
+    for route, audience in ALLOWED.items():
+        method, path = route.format(**ids).split()
+        status = client.generic(method, f"/api/v1{path}").status_code
+        assert status in ({200, 409, 422} if who in audience else {401} if who == "anonymous" else {403}), route
+
+
+@pytest.mark.parametrize("path", ["/", "/admin/", "/admin/accounts/user/", "/api/v1/docs", "/api/v1/openapi.json"])
+def test_pages_send_strangers_to_the_login(path):
+    assert Client().get(path, follow=True).request["PATH_INFO"] == "/login/"
+
+
+def test_only_admins_reach_the_admin_and_a_demotion_takes_effect(operator):
+    admin = User.objects.create(username="chief", role="admin")
+    client = signed_in(admin)
+    for page in ("", "accounts/user/", "accounts/user/add/", f"accounts/user/{admin.id}/change/", "accounts/token/"):
+        assert client.get(f"/admin/{page}").status_code == 200
+    admin.role = "operator"
+    admin.save()
+    assert client.get("/admin/", follow=True).status_code == 403
+
+
+def test_the_api_docs_load_nothing_from_outside(operator):
+    page = signed_in(operator).get("/api/v1/docs").text
+    assert "/static/" in page
+    assert not re.search(r'(src|href)="(https?:)?//', page)
+
+
+def test_a_drone_cannot_see_anothers_upload(client_of, drone, other_drone):
+    assert client_of(other_drone).get(f"/api/v1/uploads/{queued(drone).id}").status_code == 404
+
+
+def test_a_cookie_needs_its_csrf_token_to_change_anything(drone, operator):
+    report(drone, seen(ground()))
+    client, path = signed_in(operator), f"/api/v1/incidents/{Incident.objects.get().id}/acknowledge"
+    assert client.post(path).status_code == 403
+    token = client.get("/").cookies["csrftoken"].value
+    assert client.post(path, headers={"X-CSRFToken": token}).status_code == 200
+
+
+def test_a_token_is_kept_only_as_a_hash_and_ends_when_revoked_or_retired(drone, client):
+    revoked, retired = Token.issue(drone), Token.issue(drone)
+    assert revoked not in str(list(Token.objects.values()))
+    client.force_login(User.objects.create(username="chief", role="admin"))
+    client.post("/admin/accounts/token/", {"action": "revoke", "_selected_action": Token.objects.earliest("id").id})
+
+    refusal = Client().post("/api/v1/uploads", headers={"Authorization": f"Bearer {revoked}"})
+    assert (refusal.status_code, refusal.json()["detail"]) == (401, "The token is wrong or has been revoked.")
+    assert Token.owner_of(retired) == drone
+    drone.is_active = False
+    drone.save()
+    assert Token.owner_of(retired) is None
+
+
+def test_the_first_admin_link_cannot_be_forged_or_used_twice(client):
+    link = first_admin_path()
+    assert client.get(link[:-3] + "xx/").status_code == 404
+    assert client.post(link, {"username": "chief", **PASSWORDS}).status_code == 302
+    assert (User.objects.get().role, first_admin_path()) == ("admin", None)
+
+    User.objects.update(role="viewer")
+    assert Client().post(link, {"username": "second", **PASSWORDS}).status_code == 404
+
+
+def test_enrolling_prints_the_token_last_and_refuses_a_taken_name():
+    call_command("add_user", "duty", "--role", "operator", stdout=(printed := StringIO()))
+    user = Token.owner_of(printed.getvalue().splitlines()[-1])
+    assert (user.role, user.has_usable_password()) == ("operator", False)
+    with pytest.raises(CommandError, match="already exists"):
+        call_command("add_user", "duty")

@@ -1,0 +1,176 @@
+import random
+
+import pytest
+
+from inference.geo import distance_m
+from inference.media.frame import Modality
+from monitor.fleet.models import Drone
+from monitor.incidents import actions
+from monitor.incidents.models import Incident, Sighting, review_list
+from monitor.live import log
+from tests.apps.scenes import NOON, ORIGIN, bearing, ground, report, seen, under_the_drone
+
+
+def event_types():
+    return [event["type"] for event in log.after(0, limit=1000)]
+
+
+def miss_m(incident, east=0, north=0):
+    return distance_m(incident.lat, incident.lon, *ORIGIN.at(east, north))
+
+
+def test_a_clear_frame_makes_nothing(drone):
+    assert report(drone).verdict == "clear"
+    assert event_types() == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "incidents"),
+    [
+        pytest.param(ground(), ground(140), 1, id="within the merge distance"),
+        pytest.param(ground(), ground(300, error_m=30), 2, id="two well placed fires"),
+        pytest.param(ground(), ground(300, error_m=400), 1, id="a vague look at a known fire"),
+        pytest.param(ground(error_m=900), ground(400), 2, id="a vague incident swallows no sharp fire"),
+        pytest.param(ground(), ground(1500, error_m=3000), 2, id="vagueness reaches only so far"),
+        pytest.param(under_the_drone(), under_the_drone(400), 2, id="drone positions apart"),
+        pytest.param(under_the_drone(), ground(50), 1, id="a fix near where a drone saw fire"),
+        pytest.param(ground(), bearing((0, -2000), (0, 0)), 1, id="a bearing through a fire"),
+        pytest.param(ground(), bearing((0, -2000), (1500, 0)), 2, id="a bearing past a fire"),
+        pytest.param(bearing((0, -2000), (0, 0)), ground(), 1, id="a fire on a bearing"),
+        pytest.param(bearing((0, 0), (0, 900)), bearing((0, 700), (0, 900)), 1, id="flying along a bearing"),
+        pytest.param(bearing((0, 0), (0, 900)), bearing((50, 0), (900, 0)), 2, id="bearings that part"),
+        pytest.param(None, ground(), 2, id="no position says nothing about a placed fire"),
+    ],
+)
+def test_two_drones_sightings_share_an_incident_only_if_they_could_be_one_fire(
+    drone, other_drone, first, second, incidents
+):
+    report(drone, seen(first))
+    report(other_drone, seen(second), at_s=5)
+    assert Incident.objects.count() == incidents
+
+
+def test_many_frames_give_one_alarm_and_a_tighter_but_honest_position():
+    chance = random.Random(1)
+    drones = [Drone.objects.create(name=name) for name in "abc"]
+    for second in range(45):
+        east, north = ((25, 0), (-15, 20), (0, -25))[second % 3]  # each flight's own compass error
+        report(drones[second % 3], seen(ground(east + chance.gauss(0, 5), north + chance.gauss(0, 5), 60)), at_s=second)
+
+    incident = Incident.objects.get()
+    assert event_types().count("incident.opened") == 1
+    assert incident.sighting_count == 45
+    assert miss_m(incident) < incident.error_m
+    assert 20 < incident.error_m < 50
+
+
+def test_a_vague_sighting_between_two_fires_does_not_chain_them(drone):
+    for location in (ground(), ground(400), ground(190, error_m=450), ground(400)):
+        report(drone, seen(location))
+    first, second = Incident.objects.order_by("id")
+    assert miss_m(first) < 5
+    assert miss_m(second, 400) < 5
+
+
+def test_bearings_from_two_places_triangulate(drone, other_drone):
+    report(drone, seen(bearing((-1500, -1500), (0, 0)), "smoke"))
+    assert Incident.objects.get().lat is None
+    report(other_drone, seen(bearing((1500, -1500), (0, 0)), "smoke"))
+
+    incident = Incident.objects.get()
+    assert incident.method == "triangulated"
+    assert miss_m(incident) < 10 < incident.error_m
+
+
+def test_with_no_position_a_drone_adds_to_its_last_incident_until_a_minute_passes(drone, other_drone):
+    for sender, at_s in ((drone, 0), (drone, 50), (drone, 100), (other_drone, 100), (drone, 161)):
+        report(sender, seen(), at_s=at_s)
+    assert [incident.sighting_count for incident in Incident.objects.order_by("id")] == [3, 1, 1]
+
+
+def test_a_moving_drone_with_no_camera_angles_does_not_alarm_every_few_frames(drone):
+    for step in range(10):
+        report(drone, seen(under_the_drone(60 * step)), at_s=4 * step)
+    assert Incident.objects.get().method == "drone"
+
+
+def test_a_flame_places_the_smoke_over_it_and_smoke_does_not_join_two_flames(drone):
+    smoke = seen(ground(0, 900), "smoke", box=(0, 0, 1000, 500))
+    report(drone, smoke, seen(ground(-300), box=(50, 480, 90, 520)), seen(ground(300), box=(900, 480, 950, 520)))
+
+    west, east = Incident.objects.order_by("lon")
+    assert max(miss_m(west, -300), miss_m(east, 300)) < 1
+    assert {*west.labels, *east.labels} == {"fire", "smoke"}
+
+
+def test_a_weak_sighting_waits_for_review_and_opens_an_incident_when_it_repeats(drone):
+    report(drone, seen(ground(), weak=True))
+    report(drone, seen(ground(2000), weak=True), at_s=5)
+    assert (Incident.objects.count(), review_list().count()) == (0, 2)
+
+    report(drone, seen(ground(30), weak=True), at_s=10)
+    assert (Incident.objects.get().sighting_count, review_list().count()) == (2, 1)
+    assert event_types() == ["review.listed", "review.listed", "incident.opened", "review.cleared"]
+
+
+def test_fire_after_closing_alarms_again_even_from_a_late_frame(drone, operator):
+    report(drone, seen(ground()), at_s=100)
+    actions.acknowledge(first := Incident.objects.get(), operator)
+    actions.close(first, operator)
+    report(drone, seen(ground()), at_s=0)
+    assert event_types().count("incident.opened") == 2
+
+
+def test_a_fire_at_the_same_place_next_day_is_news(drone):
+    report(drone, seen(ground()))
+    report(drone, seen(ground()), at_s=86400)
+    assert Incident.objects.count() == 2
+
+
+@pytest.mark.parametrize("stated", ["1970-01-01T00:00:00Z", "2999-01-01T00:00:00Z", "2024-07-01T12:00:00"])
+def test_an_implausible_or_zoneless_capture_time_gives_way_to_arrival(drone, stated):
+    frame = report(drone, captured_at=stated)
+    assert frame.captured_at == frame.upload.received_at
+
+
+def test_a_late_frame_does_not_move_the_drone_back(drone):
+    report(drone, at_s=10, lat=39.3, lon=-8.4)
+    report(drone, at_s=0, lat=39.2, lon=-8.4)
+    drone.refresh_from_db()
+    assert drone.lat == 39.3
+    assert drone.position_at > NOON
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["rgb first", "thermal first"])
+def test_the_two_pictures_of_a_shot_make_one_sighting(drone, order):
+    pictures = [
+        (Modality.RGB, seen(ground(error_m=40), "smoke")),
+        (Modality.THERMAL, seen(ground(10), "heat", peak_c=420)),
+    ]
+    frames = [report(drone, found, modality=modality) for modality, found in pictures[::order]]
+
+    sighting, incident = Sighting.objects.get(), Incident.objects.get()
+    assert frames[1].partner == frames[0]
+    assert (sighting.labels, incident.peak_c, incident.sighting_count) == (["heat", "smoke"], 420, 1)
+    assert miss_m(incident, 10) < 1
+
+
+def test_the_weak_halves_of_one_shot_are_not_a_repeat_and_a_strong_half_lifts_the_other(drone):
+    for modality in Modality:
+        report(drone, seen(ground(), weak=True), modality=modality)
+    assert (review_list().count(), Incident.objects.count()) == (1, 0)
+
+    report(drone, seen(ground(5000), weak=True), at_s=30)
+    report(drone, seen(ground(5000), "heat"), at_s=30, modality=Modality.THERMAL)
+    assert (review_list().count(), Incident.objects.get().sighting_count) == (1, 1)
+
+
+def test_a_black_rgb_picture_does_not_cancel_a_hotspot(drone):
+    report(drone, seen(ground(), "heat"), modality=Modality.THERMAL)
+    report(drone, unseen="too dark")
+    assert Incident.objects.get().status == "new"
+
+
+def test_pictures_taken_seconds_apart_are_not_one_shot(drone):
+    report(drone)
+    assert report(drone, at_s=3, modality=Modality.THERMAL).partner is None

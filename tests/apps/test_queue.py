@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+import psutil
+import pytest
+from django.utils import timezone
+
+from inference.child import Analyser, ChildCrashedError, ChildUnavailableError, Job
+from inference.options import PipelineOptions
+from monitor.ingest import queue
+from monitor.ingest.models import Frame, Upload
+from monitor.ingest.recording import record
+from tests.apps.scenes import analysis_of, jpeg, queued
+
+
+def let_leases_run_out():
+    Upload.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
+    queue.requeue_abandoned()
+
+
+def test_a_drone_with_a_backlog_does_not_starve_another(drone, other_drone):
+    backlog = [queued(drone) for _ in range(5)]
+    assert queue.claim() == backlog[0]
+    newcomers = [queued(other_drone) for _ in range(2)]
+
+    assert list(iter(queue.claim, None)) == [backlog[1], newcomers[0], backlog[2], newcomers[1], *backlog[3:]]
+
+
+def test_a_worker_that_outlived_its_lease_cannot_record_a_second_result(drone):
+    queued(drone)
+    stalled = queue.claim()
+    queue.requeue_abandoned()
+    assert queue.claim() is None
+
+    let_leases_run_out()
+    fresh = queue.claim()
+    assert record(stalled, analysis_of(stalled)) is None
+    assert record(fresh, analysis_of(fresh)) == Frame.objects.get()
+
+
+def test_restarts_never_count_against_a_file_but_its_own_crashes_do(drone):
+    upload = queued(drone)
+    for _ in range(2 * queue.MOST_CRASHES):
+        assert queue.claim()
+        let_leases_run_out()
+    for _ in range(queue.MOST_CRASHES):
+        queue.count_crash(queue.claim(), "crashed the analyser")
+
+    upload.refresh_from_db()
+    assert (upload.status, upload.error) == ("failed", "Analysing this file crashed the analyser, 3 times.")
+    assert queue.retry(upload)
+    assert queue.claim().crashes == 0
+
+
+def test_a_child_that_hangs_or_dies_is_replaced():
+    analyser = Analyser(PipelineOptions(), deadline_s=3)
+    try:
+        analyser.start()
+        psutil.Process(analyser.process.pid).suspend()
+        with pytest.raises(ChildCrashedError, match="took over 3 s"):
+            analyser.analyse(Job(jpeg()))
+
+        analyser.start()
+        assert analyser.analyse(Job(jpeg())).size_wh == (64, 48)
+        psutil.Process(analyser.process.pid).suspend()
+        with pytest.raises(ChildCrashedError, match="crashed"):
+            analyser.analyse(Job(jpeg()), pulse=analyser.process.kill)
+    finally:
+        analyser.stop()
+
+
+def test_a_child_without_models_says_why_and_blames_no_file(tmp_path):
+    with pytest.raises(ChildUnavailableError, match="holds no model packages"):
+        Analyser(PipelineOptions(models_dir=tmp_path), deadline_s=3).start()
