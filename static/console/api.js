@@ -1,0 +1,37 @@
+import { el, notify } from "./dom.js";
+
+export const config = JSON.parse(document.getElementById("config").textContent);
+
+export class ApiError extends Error {
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+async function request(path, options) {
+  const response = await fetch(`/api/v1/${path}`, options).catch(() => {
+    throw new ApiError(0, "The server cannot be reached.");
+  });
+  if (response.ok) return response.json();
+  const problem = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
+  throw new ApiError(response.status, problem.detail);
+}
+
+export const get = (path, timeoutMs = 6000) => request(path, { signal: AbortSignal.timeout(timeoutMs) });
+
+export function post(path, body) {
+  // From the cookie, which changes if the user signs in again in another tab.
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  return request(path, { method: "POST", body, headers: { "X-CSRFToken": token } });
+}
+
+/** A button that posts to `path`, for operators only. The change comes back as an event, as for everyone else. */
+export function actionButton(text, path, className = "") {
+  async function onclick({ currentTarget: button }) {
+    button.disabled = true;
+    await post(path).catch((error) => notify(error.message));
+    button.disabled = false;
+  }
+  return config.canOperate && el("button", { className, name: path, onclick }, text);
+}

@@ -1,0 +1,51 @@
+// A frame with its boxes and heat map, and the other picture of the same shot.
+import { get } from "./api.js";
+import { el, muted } from "./dom.js";
+import { capitalised, percent } from "./words.js";
+
+export async function loadEvidence(frameId) {
+  const frame = await get(`frames/${frameId}`);
+  const partner = frame.partner_id && (await get(`frames/${frame.partner_id}`));
+  return [frame, partner].filter(Boolean).map(figure);
+}
+
+function figure(frame) {
+  const picture = el("div", { className: "picture" },
+    el("img", { src: frame.picture_url, alt: `${frame.name}, from ${frame.sender}` }),
+    frame.heat_map && heatMap(frame.heat_map),
+    ...frame.detections.map((detection) => box(detection, frame)));
+  picture.style.aspectRatio = frame.width / frame.height;
+  picture.style.maxWidth = `${(50 * frame.width) / frame.height}dvh`;
+  return el("figure", {}, picture, el("figcaption", { className: "actions" },
+    toggle("Boxes", "show-boxes", true),
+    frame.heat_map && toggle("Heat map", "show-heat", false),
+    frame.modality === "thermal" && muted(thermalNote(frame.thermal)),
+    frame.could_not_see && el("span", { className: "caution" }, `Could not see well: ${frame.could_not_see}`),
+    el("a", { href: frame.original_url }, "Download")));
+}
+
+function toggle(text, className, checked) {
+  return el("label", {}, el("input", { type: "checkbox", className, checked }), ` ${text}`);
+}
+
+function thermalNote({ max_c, approximate, saturated }) {
+  if (max_c === null) return "Thermal, no temperatures";
+  return `Thermal${approximate ? ", approximate temperatures" : ""}${saturated ? ", sensor saturated" : ""}`;
+}
+
+function box({ box: [x0, y0, x1, y1], label, score, verdict, peak_c }, { width, height }) {
+  const text = `${capitalised(label)} ${peak_c === null ? percent(score) : `${Math.round(peak_c)} °C`}`;
+  const element = el("div", { className: `box ${verdict}` }, el("span", {}, text));
+  element.classList.toggle("smoke", label === "smoke");
+  element.classList.toggle("at-top", y0 < 0.08 * height);
+  element.classList.toggle("at-right", x0 > 0.75 * width);
+  element.style.inset = [y0 / height, 1 - x1 / width, 1 - y1 / height, x0 / width].map((s) => `${100 * s}%`).join(" ");
+  return element;
+}
+
+function heatMap(rows) {
+  const canvas = el("canvas", { width: rows[0].length, height: rows.length });
+  const rgba = rows.flat().flatMap((level) => [255, 40, 200, 0.65 * level]);
+  canvas.getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(rgba), canvas.width), 0, 0);
+  return canvas;
+}
