@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,15 +18,16 @@ _TOWARDS_THE_BASE = {"smoke": 1.0, "fire": 0.5}
 _SIDE_ON_DEG, _OVERHEAD_DEG = 50.0, 80.0
 
 
+class Gravity(NamedTuple):
+    """Which way things fall at one point of a picture."""
+
+    down_xy: tuple[float, float] = (0.0, 1.0)
+    side_on: float = 1.0  # fades to 0 for a view from above, where a plume has no base
+
+
 def aim_point(label: str, box_xyxy: Sequence[float], metadata: Metadata | None = None) -> tuple[float, float]:
     """The base of what the box holds. Without metadata the picture is taken to be level and seen from the side."""
-    left, top, right, bottom = box_xyxy
-    x, y = (left + right) / 2, (top + bottom) / 2
-    (down_x, down_y), side_on = _gravity_at(x, y, metadata)
-    sides = ((right - x, down_x), (bottom - y, down_y))
-    to_the_edge = min((half / abs(down) for half, down in sides if abs(down) > 1e-9), default=0.0)
-    step = to_the_edge * side_on * _TOWARDS_THE_BASE.get(label, 0.0)
-    return x + step * down_x, y + step * down_y
+    return _base(label, box_xyxy, _gravity(box_xyxy, metadata))
 
 
 def locate_box(
@@ -33,18 +35,28 @@ def locate_box(
 ) -> Location | None:
     """Locate the aim point, with an error that allows for the wind: a plume's source may be anywhere along its base."""
     left, top, right, bottom = box_xyxy
-    _, side_on = _gravity_at((left + right) / 2, (top + bottom) / 2, metadata)
-    extent_px = max(right - left, (bottom - top) * (1 - side_on))
+    gravity = _gravity(box_xyxy, metadata)
+    extent_px = max(right - left, (bottom - top) * (1 - gravity.side_on))
     spread_px = extent_px * (0.25 if label == "smoke" else 0.1)
-    return locate(metadata, *aim_point(label, box_xyxy, metadata), terrain, spread_px=spread_px)
+    return locate(metadata, *_base(label, box_xyxy, gravity), terrain, spread_px=spread_px)
 
 
-def _gravity_at(x: float, y: float, metadata: Metadata | None) -> tuple[tuple[float, float], float]:
-    """Which way things fall in the picture; and 1 for a view from the side, fading to 0 for one from above."""
+def _base(label: str, box_xyxy: Sequence[float], gravity: Gravity) -> tuple[float, float]:
+    left, top, right, bottom = box_xyxy
+    x, y = (left + right) / 2, (top + bottom) / 2
+    down_x, down_y = gravity.down_xy
+    sides = ((right - x, down_x), (bottom - y, down_y))
+    to_the_edge = min((half / abs(down) for half, down in sides if abs(down) > 1e-9), default=0.0)
+    step = to_the_edge * gravity.side_on * _TOWARDS_THE_BASE.get(label, 0.0)
+    return x + step * down_x, y + step * down_y
+
+
+def _gravity(box_xyxy: Sequence[float], metadata: Metadata | None) -> Gravity:
     if metadata is None or metadata.pose is None or metadata.pose.pitch is None:
-        return (0.0, 1.0), 1.0
+        return Gravity()
+    left, top, right, bottom = box_xyxy
     optics = Optics(metadata.camera, metadata.pose)
-    direction = optics.direction(x, y)
+    direction = optics.direction((left + right) / 2, (top + bottom) / 2)
     (x, y), (lower_x, lower_y) = optics.pixel(direction), optics.pixel(direction - (0, 0, 1e-3))
     depression_deg = math.degrees(math.atan2(-direction[2], math.hypot(*direction[:2])))
-    return (lower_x - x, lower_y - y), float(np.interp(depression_deg, (_SIDE_ON_DEG, _OVERHEAD_DEG), (1, 0)))
+    return Gravity((lower_x - x, lower_y - y), float(np.interp(depression_deg, (_SIDE_ON_DEG, _OVERHEAD_DEG), (1, 0))))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _TILE = 256
+_CORNERS = np.array([0, _TILE + 1, 1, _TILE + 2])  # of a cell in a flattened tile: the left pair, then the right
 _TILES_KEPT = 256  # 68 MB, over all files
 _GDAL_CACHE_BYTES = 32 << 20  # by default it keeps 5% of the machine's memory
 _LOWEST_M, _HIGHEST_M = -500, 9000  # anything beyond is a no-data value that the file did not declare
@@ -87,35 +88,42 @@ class ElevationModel:
         top, left = row.astype(np.intp), column.astype(np.intp)
         tiles_across = self._file.width // _TILE + 1
         tiles = top // _TILE * tiles_across + left // _TILE
-        corners = np.empty((2, 2, len(row)))
+        cells = (top % _TILE * (_TILE + 1) + left % _TILE)[:, None] + _CORNERS
+        corners = np.empty(cells.shape)
         for tile in set(tiles.tolist()):
             here = tiles == tile
-            cells = _cached_tile(self, *divmod(tile, tiles_across))
-            corners[:, :, here] = cells[top[here] % _TILE + [[[0]], [[1]]], left[here] % _TILE + [[[0], [1]]]]
-        upper, lower = corners[:, 0] + (column - left) * (corners[:, 1] - corners[:, 0])
+            corners[here] = _cached_tile(self, *divmod(tile, tiles_across)).take(cells[here])
+        upper, lower = corners.T[:2] + (column - left) * (corners.T[2:] - corners.T[:2])
         return np.asarray(upper + (row - top) * (lower - upper))
 
     def _read(self, tile_row: int, tile_column: int) -> NDArray[np.float32]:
         """A tile, with one more row and column so that interpolation never needs its neighbour."""
-        import rasterio
+        from rasterio.errors import RasterioError
 
-        window = rasterio.windows.Window(tile_column * _TILE, tile_row * _TILE, _TILE + 1, _TILE + 1)
+        top, left = tile_row * _TILE, tile_column * _TILE
+        tile = np.full((_TILE + 1, _TILE + 1), np.nan, np.float32)
+        cells = tile[: self._file.height - top, : self._file.width - left]
+        window = ((top, top + cells.shape[0]), (left, left + cells.shape[1]))
         try:
-            with self._lock, rasterio.Env(GDAL_CACHEMAX=_GDAL_CACHE_BYTES):
-                cells = self._file.read(1, window=window, masked=True, out_dtype="float32").filled(np.nan)
-        except rasterio.errors.RasterioError as error:
+            with self._lock:
+                self._file.read(1, window=window, out=cells)
+                cells[self._file.read_masks(1, window=window) == 0] = np.nan
+        except RasterioError as error:
             raise TerrainError(f"{self.path.name}: it is damaged or cut short") from error
-        metres = (cells * self._file.scales[0] + self._file.offsets[0]) * self._metres_per_unit
-        return np.where((metres > _LOWEST_M) & (metres < _HIGHEST_M), metres, np.nan).astype(np.float32)
+        tile *= self._file.scales[0] * self._metres_per_unit
+        tile += self._file.offsets[0] * self._metres_per_unit
+        tile[(tile < _LOWEST_M) | (tile > _HIGHEST_M)] = np.nan
+        return tile
 
     def _extent(self) -> tuple[float, float, float, float]:
         height, width = self._file.shape
-        xs, ys = zip(*(self._file.transform * (x, y) for x in (0, width) for y in (0, height)), strict=True)
-        return min(xs), min(ys), max(xs), max(ys)
+        xs, ys = self._file.xy([0, 0, height, height], [0, width, 0, width], offset="ul")
+        return float(min(xs)), float(min(ys)), float(max(xs)), float(max(ys))
 
     def _cell_size_m(self) -> float:
         row, column = self._file.height // 2, self._file.width // 2
-        lons, lats = self._from_wgs84.transform(*self._file.xy([row, row + 1], [column, column]), direction="INVERSE")
+        xs, ys = self._file.xy([row, row + 1], [column, column])
+        lons, lats = self._from_wgs84.transform(xs, ys, direction="INVERSE")
         return distance_m(lats[0], lons[0], lats[1], lons[1]) if np.isfinite([lats, lons]).all() else math.nan
 
 
@@ -131,6 +139,7 @@ def _cached_tile(model: ElevationModel, row: int, column: int) -> NDArray[np.flo
 def _open(path: Path) -> Any:
     import rasterio
 
+    rasterio.env.set_gdal_config("GDAL_CACHEMAX", _GDAL_CACHE_BYTES)
     if not path.is_file():
         raise TerrainError(f"{path.name}: there is no such file")
     try:

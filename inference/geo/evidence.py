@@ -27,7 +27,7 @@ class Evidence:
 
     def information(self, point: Floats) -> Floats:
         """The inverse of each location's covariance, near a point."""
-        scaled = self._axes / self._sigmas_at(point)[:, :, None]
+        scaled = self._axes / self.sigmas_at(point)[:, :, None]
         return np.asarray(scaled.transpose(0, 2, 1) @ scaled)
 
     def misses_m(self, point: Floats) -> Floats:
@@ -40,9 +40,9 @@ class Evidence:
 
     def surprise(self, point: Floats) -> Floats:
         """The same in standard deviations, squared."""
-        return np.asarray(((self.misses_m(point) / self._sigmas_at(point)) ** 2).sum(axis=1))
+        return np.asarray(((self.misses_m(point) / self.sigmas_at(point)) ** 2).sum(axis=1))
 
-    def _sigmas_at(self, point: Floats) -> Floats:
+    def sigmas_at(self, point: Floats) -> Floats:
         ahead_m = np.einsum("nj,nj->n", self._axes[:, 0], point - self.centres).clip(min=0)
         return np.column_stack([self._sigmas_m[:, 0], np.hypot(self._sigmas_m[:, 1], self._widening * ahead_m)])
 

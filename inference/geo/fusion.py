@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 
 from inference.geo.earth import Floats, Place
 from inference.geo.evidence import Evidence
+from inference.geo.ray import MAX_RANGE_M
 from inference.geo.sightline import triangulate
-from inference.geo.types import Estimate, Location, Method, radius_90
+from inference.geo.types import RADIAL_SIGMAS_90, Estimate, Location, Method, radius_90
 
 _SHARED_IN_A_FLIGHT = 0.8  # of each frame's variance
-_SHARED_BY_ALL = 0.3  # of the best single radius: the elevation model's error, and where a fire's middle is
+_SHARED_BY_ALL = 0.3  # of the best sighting's error: the elevation model's error, and where a fire's middle is
 _AGREEMENT = 4.0**2
 _DISSENT = 0.3  # a share of the votes too large to dismiss as outliers
 _FIXES_TRIED, _BEARINGS_TRIED = 24, 12
@@ -40,32 +41,46 @@ def _on_the_ground(observations: Sequence[tuple[Location, Hashable]]) -> Estimat
     flights = np.array([numbers.setdefault(flight, len(numbers)) for _, flight in observations])
     votes = 1 / np.bincount(flights)[flights] + 1e-6  # one to a flight; frames only break ties
 
-    # Solve on a plane that touches the answer, since grid north drifts from true north away from there.
-    evidence = Evidence(locations, candidates[0])
-    origin = max(candidates, key=lambda place: votes @ _agree(evidence, np.array(candidates[0].offset_to(*place))))
-    evidence, point = Evidence(locations, origin), np.zeros(2)
-    agreeing = _agree(evidence, point)
-    for _ in range(3):
-        weights = _weights(information := evidence.information(point), flights, agreeing)
-        weighted = weights[:, None, None] * information
-        covariance = np.linalg.inv(weighted.sum(axis=0) + np.eye(2) * 1e-12)
-        point = point + covariance @ np.einsum("nij,nj->i", weighted, evidence.centres - point)
-
-    scatter = weights @ evidence.surprise(point) / max(weights @ (2 - evidence.is_bearing) - 2, 1)
-    error_m = radius_90(*np.sqrt(np.linalg.eigvalsh(covariance) * max(scatter, 1)))
-    singles_m = [location.error_m for location in locations if location.error_m is not None]
-    floor_m = _SHARED_BY_ALL * min(*singles_m, 3 * error_m, math.inf)
+    # The plane touches the answer, since its north drifts from true north away from there.
+    origin = _best_supported(candidates, locations, votes)
+    evidence = Evidence(locations, origin)
+    point, agreeing, error_m = _solve(evidence, flights)
+    floor_m = _SHARED_BY_ALL * RADIAL_SIGMAS_90 * float(evidence.sigmas_at(point)[agreeing].min())
     return Estimate(*origin.at(*point), max(error_m, floor_m, _dissent_m(evidence, point, votes, agreeing)))
 
 
+def _best_supported(candidates: Sequence[Place], locations: Sequence[Location], votes: Floats) -> Place:
+    origin = candidates[0]
+    evidence = Evidence(locations, origin)
+    return max(candidates, key=lambda place: votes[_agree(evidence, np.array(origin.offset_to(*place)))].sum())
+
+
+def _solve(evidence: Evidence, flights: NDArray[np.intp]) -> tuple[Floats, NDArray[np.bool_], float]:
+    """The point that best fits whatever agrees with the origin, which locations those are, and its error."""
+    point = np.zeros(2)
+    agreeing = _agree(evidence, point)
+    for _ in range(3):  # a bearing's weight depends on the range, and so on the answer
+        information = evidence.information(point)
+        weights = _weights(information, flights, agreeing)
+        weighted = weights[:, None, None] * information
+        covariance = np.linalg.inv(weighted.sum(axis=0) + np.eye(2) / MAX_RANGE_M**2)
+        point = point + covariance @ np.einsum("nij,nj->i", weighted, evidence.centres - point)
+        if (still_agreeing := _agree(evidence, point)).any():
+            agreeing = still_agreeing
+    scatter = float(weights @ evidence.surprise(point).clip(max=_AGREEMENT) / (weights @ (2 - evidence.is_bearing)))
+    return point, agreeing, radius_90(*np.sqrt(np.linalg.eigvalsh(covariance) * max(scatter, 1)))
+
+
 def _candidates(locations: Sequence[Location]) -> list[Place]:
-    """Places where the fire may be: ground fixes, the surest first, then crossings of bearings."""
+    """Places where the fire may be: ground fixes, the surest first, then where lines of sight cross."""
     fixes = sorted(
         (location.error_m, Place(location.lat, location.lon))
         for location in locations
         if location.error_m is not None and location.lat is not None and location.lon is not None
     )
-    bearings = sorted((each for each in locations if each.lat is None), key=lambda each: each.bearing_deg or 0)
+    bearings = sorted(
+        (each for each in locations if each.bearing_deg is not None), key=lambda each: each.bearing_deg or 0
+    )
     tried = [bearings[index] for index in _spread(len(bearings), _BEARINGS_TRIED)]
     crossings = [place for a, b in combinations(tried, 2) if (place := triangulate(a, b))]
     return [fixes[index][1] for index in _spread(len(fixes), _FIXES_TRIED)] + crossings

@@ -1,7 +1,7 @@
 """How far sea level lies above the WGS84 ellipsoid.
 
 `egm96.npz` is EGM96 (NGA and NASA, public domain) in decimetres, every 15 minutes of arc from 90 S, 180 W. Each
-value is stored as its difference from the one to the west, which compresses five times better.
+value is stored as its difference from the one to the west, which halves the file.
 """
 
 from functools import cache

@@ -12,7 +12,6 @@ from inference.media.metadata import Metadata, Pose
 _IN_VIEW_M = 1000.0  # how far off a fire may be when nothing says where the camera looked
 _HIGH_FLIGHT_M = 200.0
 _STEEP = math.sin(math.radians(50))
-_ALWAYS_USEFUL_M = 200.0
 
 
 def locate(
@@ -50,7 +49,7 @@ def _on_the_ground(bearing: Location, view: View, ray: Ray, hit: Hit) -> Locatio
     along_m = math.hypot(position_m, hit.range_sigma_m * ray.horizontal + swing_m * abs(ray.up))
     across_m = math.hypot(position_m, swing_m, hit.range_m * ray.horizontal * ray.yaw_sigma)
     error_m = radius_90(along_m, across_m)
-    if error_m > max(2 * hit.range_m, _ALWAYS_USEFUL_M):
+    if error_m > max(2 * hit.range_m, _IN_VIEW_M):
         return None
     lat, lon = view.drone.at(hit.range_m * ray.east, hit.range_m * ray.north)
     return replace(

@@ -4,7 +4,6 @@ The error comes from casting the same ray a little higher and a little lower. Th
 just clips a ridge, where the ground one degree further up is on the next mountain.
 """
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,9 +17,9 @@ from inference.geo.terrain import Terrain
 from inference.geo.types import SIGMAS_90, Method
 from inference.media.metadata import Pose
 
-_STEPS = np.arange(1.0, 321.0)
-_FINEST_STEP = 0.003  # of the range so far: a sixth of what one degree of tilt moves the ray
-_LONGEST_STEP_M = 20.0
+_STEPS = np.arange(256.0)
+_FINEST_STEP = 0.006  # of the range so far: a third of what one degree of tilt moves the ray
+_SHORTEST_STEP_M, _LONGEST_STEP_M = 1.5, 20.0
 _REFRACTED_RADIUS_M = EARTH_RADIUS_M / 0.87
 _TYPICAL_SLOPE = 0.25
 
@@ -31,9 +30,13 @@ class Profile(NamedTuple):
     margin_m: Floats  # what the clearance may be out by
 
 
-def cast_on_terrain(ray: Ray, pose: Pose, altitude: Altitude, terrain: Terrain) -> Hit | None:
-    """None if the ray meets nothing, or no model lies under it."""
+def profile_under(ray: Ray, pose: Pose, altitude: Altitude, terrain: Terrain) -> Profile | None:
+    """None if the terrain has nothing to say: no model lies under the ray, or it has the camera under the ground."""
     profile = Profile(*np.concatenate(list(_march(ray, pose, altitude, terrain)), axis=1))
+    return None if np.isnan(profile.clearance_m).all() or profile.clearance_m[0] <= 0 else profile
+
+
+def cast_on_terrain(ray: Ray, profile: Profile) -> Hit | None:
     range_m = _first_zero(profile.range_m, profile.clearance_m)
     if range_m is None:
         return _past_the_data(ray, profile, profile.clearance_m)
@@ -50,13 +53,11 @@ def cast_on_terrain(ray: Ray, pose: Pose, altitude: Altitude, terrain: Terrain) 
 def _march(ray: Ray, pose: Pose, altitude: Altitude, terrain: Terrain) -> Iterator[Profile]:
     """Stretches of the ray, until it is beyond doubt under the ground."""
     drone = Place(pose.lat, pose.lon)
-    range_m = _STEPS * 0
-    while range_m[-1] < MAX_RANGE_M:
-        ahead_m = range_m[-1] + _STEPS[::10] * _LONGEST_STEP_M
-        cell_m = terrain.finest_cell_m(*drone.moved(ahead_m * ray.east, ahead_m * ray.north))
-        half_a_cell_m = (cell_m or math.inf) / 2 / max(ray.horizontal, 1e-6)
-        step_m = max(min(half_a_cell_m, _LONGEST_STEP_M), range_m[-1] * _FINEST_STEP)
-        range_m = range_m[-1] + (_STEPS - 1) * step_m
+    cell_step_m = min(0.7 * terrain.resolution_m / max(ray.horizontal, 1e-6), _LONGEST_STEP_M)
+    start_m = 0.0
+    while start_m < MAX_RANGE_M:
+        step_m = max(cell_step_m, _SHORTEST_STEP_M, start_m * _FINEST_STEP)
+        range_m = start_m + _STEPS * step_m
         reach_m = range_m * ray.horizontal
         ground = terrain.heights(*drone.moved(range_m * ray.east, range_m * ray.north), pose.datum)
         clearance_m = altitude.metres + range_m * ray.up + reach_m**2 / (2 * _REFRACTED_RADIUS_M) - ground.metres
@@ -67,6 +68,7 @@ def _march(ray: Ray, pose: Pose, altitude: Altitude, terrain: Terrain) -> Iterat
         yield Profile(range_m, clearance_m, margin_m)
         if (clearance_m + margin_m <= 0).any():
             return
+        start_m = range_m[-1]
 
 
 def _first_zero(range_m: Floats, clearance_m: Floats, *, across_gaps: bool = False) -> float | None:
@@ -83,8 +85,6 @@ def _first_zero(range_m: Floats, clearance_m: Floats, *, across_gaps: bool = Fal
 def _past_the_data(ray: Ray, profile: Profile, clearance_m: Floats) -> Hit | None:
     """Carry the ground on, level, from the last height that the ray passed over."""
     known = np.flatnonzero(np.isfinite(clearance_m))
-    if not known.size:
-        return None
     under = known[clearance_m[known] <= 0]
     over = known[known < under[0]] if under.size else known
     edge = over[-1] if over.size else under[0]

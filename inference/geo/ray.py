@@ -45,7 +45,7 @@ class Ray:
         # A tilt turns ray and beam together, so it counts only away from the spot. So does a spot on a treetop.
         gap_m = np.hypot(range_m * self.east - self.laser_spot[0], range_m * self.north - self.laser_spot[1])
         canopy_m = np.minimum(gap_m / 2, _CANOPY_SIGMA_M)
-        return np.sqrt((gap_m * self.tilt_sigma) ** 2 + (reach_m * self.lens_sigma) ** 2 + canopy_m**2)
+        return np.hypot(np.hypot(gap_m * self.tilt_sigma, reach_m * self.lens_sigma), canopy_m)
 
 
 class Hit(NamedTuple):

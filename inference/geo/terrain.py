@@ -1,5 +1,6 @@
 """Any number of elevation models as one surface."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ class Terrain:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self.models = sorted((ElevationModel(Path(path)) for path in paths), key=lambda model: model.resolution_m)
+        self.resolution_m = self.models[0].resolution_m if self.models else math.inf
 
     def __reduce__(self) -> tuple[type["Terrain"], tuple[list[Path]]]:
         return Terrain, ([model.path for model in self.models],)
@@ -38,6 +40,3 @@ class Terrain:
                 geoid_m = geoid_height_m(lat[0], lon[0])
                 metres[wanted] += geoid_m if datum is Datum.ELLIPSOID else -geoid_m
         return Heights(metres, sigma_m)
-
-    def finest_cell_m(self, lat: Floats, lon: Floats) -> float | None:
-        return next((model.resolution_m for model in self.models if model.covers(lat, lon).any()), None)

@@ -41,4 +41,4 @@ class Estimate:
 def radius_90(sigma_a: float, sigma_b: float) -> float:
     """The circle that holds 90% of an elliptical normal distribution, to within 1%."""
     minor, major = sorted((sigma_a, sigma_b))
-    return major * (SIGMAS_90 + (RADIAL_SIGMAS_90 - SIGMAS_90) * float((minor / major) ** 2.3))
+    return float(major * (SIGMAS_90 + (RADIAL_SIGMAS_90 - SIGMAS_90) * (minor / major) ** 2.3))

@@ -7,8 +7,8 @@ import numpy as np
 
 from inference.geo.altitude import LOWEST_FLIGHT_M, Altitude, barometer_sigma_m, camera_altitude, ground_at
 from inference.geo.earth import Place
-from inference.geo.level import Level, cast_on_level
-from inference.geo.march import cast_on_terrain
+from inference.geo.level import Level, cast_on_level, relief_sigma_m
+from inference.geo.march import cast_on_terrain, profile_under
 from inference.geo.optics import Optics
 from inference.geo.ray import Hit, Ray
 from inference.geo.terrain import Terrain
@@ -18,7 +18,7 @@ from inference.media.metadata import Camera, Pose
 _LASER_SIGMA_M = 0.5
 _ON_THE_BEAM = math.radians(0.3)
 _TREES_AND_ROOFS_M = 6.0
-_UNKNOWN_TAKE_OFF_M = 10.0
+_TYPICAL_DISTANCE_FROM_HOME_M = 250.0
 
 
 class View:
@@ -40,7 +40,7 @@ class View:
     def ray(self, x: float, y: float, spread_px: float = 0.0) -> Ray:
         lens, accuracy = self.camera.lens, self.pose.accuracy
         direction = self.optics.direction(x, y)
-        off_axis = math.acos(min(direction @ self.optics.axis, 1))
+        off_axis = math.acos(min(float(direction @ self.optics.axis), 1))
         per_focal_error = off_axis if lens.fisheye else math.sin(2 * off_axis) / 2
         east, north, up = map(float, direction)
         return Ray(
@@ -57,8 +57,8 @@ class View:
         if (laser := self.pose.laser) and self._is_on_the_beam(ray):  # true of a slope above the horizon too
             slack_m = laser.range_m * ray.lens_sigma / max(abs(ray.up), 0.2)
             return Hit(Method.LASER, laser.range_m, math.hypot(_LASER_SIGMA_M, slack_m, laser.range_m * _ON_THE_BEAM))
-        if self.terrain and self.altitude and (hit := cast_on_terrain(ray, self.pose, self.altitude, self.terrain)):
-            return hit
+        if self.terrain and self.altitude and (profile := profile_under(ray, self.pose, self.altitude, self.terrain)):
+            return cast_on_terrain(ray, profile)
         return cast_on_level(ray, self.level) if self.level else None
 
     def _is_on_the_beam(self, ray: Ray) -> bool:
@@ -70,7 +70,7 @@ class View:
             return None
         sigma_m = math.hypot(barometer_sigma_m(pose.height_m), _TREES_AND_ROOFS_M)
         if pose.home_lat is None or pose.home_lon is None:
-            return Level(pose.height_m, math.hypot(sigma_m, _UNKNOWN_TAKE_OFF_M))
+            return Level(pose.height_m, math.hypot(sigma_m, relief_sigma_m(_TYPICAL_DISTANCE_FROM_HOME_M)))
         return Level(pose.height_m, sigma_m, self.drone.offset_to(pose.home_lat, pose.home_lon))
 
 

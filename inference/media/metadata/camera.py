@@ -27,6 +27,7 @@ def read_camera(tags: Tags, maker: Maker, stored_wh: tuple[int, int], hfov: floa
         lens = _spanning(max(stored_wh), stated_hfov, "field of view", 0.03)
     else:
         lens = _zoomed(_unzoomed_lens(tags, maker, stored_wh, focal_mm, focal_35mm), zoom, maker)
+        lens = replace(lens, focal_error=math.hypot(lens.focal_error, _editing_error(tags, stored_wh)))
     return Camera(upright_wh, lens, *make_and_model(tags), orientation, focal_mm, focal_35mm, zoom)
 
 
@@ -82,6 +83,12 @@ def _from_focal_plane(tags: Tags, size_wh: tuple[int, int], focal_mm: float | No
         return None
     focal = focal_mm / width_mm * size_wh[0]
     return Lens((focal, focal), "focal plane", 0.1)
+
+
+def _editing_error(tags: Tags, size_wh: tuple[int, int]) -> float:
+    """A picture whose shape is not what the camera wrote was cropped or turned, and nothing records how."""
+    width, height = (tags.number(name, within=(16, 1e5)) for name in ("ExifImageWidth", "ExifImageHeight"))
+    return min(1.5 * abs(math.log(width / height * size_wh[1] / size_wh[0])), 1) if width and height else 0.0
 
 
 def _spanning(width: int, hfov: float, source: str, error: float) -> Lens:

@@ -35,7 +35,7 @@ class Maker:
     datum: Datum = Datum.SEA_LEVEL
     accuracy: Accuracy = field(default_factory=Accuracy)
     clock_is_utc: bool = False
-    zoom_error: float = 0.1  # of the focal length, once the picture is zoomed
+    zoom_error: float = 0.2  # of the focal length, once the picture is zoomed
 
     def named(self, *names: str) -> list[str]:
         return [f"{prefix}:{name}" for prefix in self.prefixes for name in names]
@@ -54,7 +54,6 @@ _AUTEL = Maker(
     prefixes=("drone", "drone-dji"),
     height=("Camera:AboveGroundAltitude",),
     accuracy=Accuracy(alt_m=15),  # old firmware labels it ellipsoidal, but it behaves as sea level
-    zoom_error=0.2,
 )
 _SKYDIO = Maker(
     "skydio",

@@ -16,19 +16,21 @@ def as_fix(lat: float | None, lon: float | None) -> tuple[float, float] | None:
 
 
 class Overrides(BaseModel):
+    """Positions are WGS84, and angles are those of the camera."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    lat: float | None = Field(None, ge=-90, le=90, description="Latitude of the drone, WGS84; 0,0 means no fix")
-    lon: float | None = Field(None, ge=-180, le=180, description="Longitude of the drone, WGS84")
-    alt_m: float | None = Field(None, ge=LOWEST_M, le=HIGHEST_M, description="Metres above sea level")
-    height_m: float | None = Field(None, ge=-3000, le=HIGHEST_M, description="Metres above the take-off point")
-    home_lat: float | None = Field(None, ge=-90, le=90, description="Latitude of the take-off point")
-    home_lon: float | None = Field(None, ge=-180, le=180, description="Longitude of the take-off point")
-    yaw: float | None = Field(None, ge=-360, le=360, description="Camera heading, degrees clockwise from true north")
-    pitch: float | None = Field(None, ge=-180, le=180, description="Camera pitch: 0 at the horizon, -90 straight down")
-    roll: float | None = Field(None, ge=-360, le=360, description="Camera roll, degrees clockwise")
-    hfov: float | None = Field(None, ge=0.05, le=179, description="Horizontal field of view, degrees")
-    captured_at: datetime | None = Field(None, description="ISO 8601; with no offset, in the configured zone")
+    lat: float | None = Field(default=None, ge=-90, le=90, description="Latitude of the drone; 0,0 means no fix")
+    lon: float | None = Field(default=None, ge=-180, le=180, description="Longitude of the drone")
+    alt_m: float | None = Field(default=None, ge=LOWEST_M, le=HIGHEST_M, description="Metres above sea level")
+    height_m: float | None = Field(default=None, ge=-3000, le=HIGHEST_M, description="Metres above the take-off point")
+    home_lat: float | None = Field(default=None, ge=-90, le=90, description="Latitude of the take-off point")
+    home_lon: float | None = Field(default=None, ge=-180, le=180, description="Longitude of the take-off point")
+    yaw: float | None = Field(default=None, ge=-360, le=360, description="Degrees clockwise from true north")
+    pitch: float | None = Field(default=None, ge=-180, le=180, description="0 at the horizon, -90 straight down")
+    roll: float | None = Field(default=None, ge=-360, le=360, description="Degrees clockwise")
+    hfov: float | None = Field(default=None, ge=0.05, le=179, description="Horizontal field of view, degrees")
+    captured_at: datetime | None = Field(default=None, description="ISO 8601; with no offset, the configured zone")
 
     @field_validator("captured_at")
     @classmethod

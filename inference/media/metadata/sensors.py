@@ -1,5 +1,6 @@
 """Sensors whose files leave out the 35 mm equivalent, or give one that cannot be used."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -31,6 +32,7 @@ _THERMAL = (
     Sensor("skydio vt300", 7.68, 13.6),
 )
 _THERMAL_SIZES = {(160, 120), (320, 256), (336, 256), (640, 512), (1280, 1024)}
+_LARGEST_THERMAL_CROP_FACTOR = 5.2
 _NARROW_TAU = Sensor("", 5.71)
 
 
@@ -39,6 +41,9 @@ def is_thermal(tags: Tags, size_wh: tuple[int, int]) -> bool:
     source = tags.text("drone-dji:ImageSource", "drone-skydio:CameraSource", "Camera:BandName", "FLIR:BandName")
     if source:
         return source.lower().startswith(("infrared", "lwir"))
+    crop_factor = (tags.number("FocalLengthIn35mmFilm") or 0) / (tags.number("FocalLength") or math.inf)
+    if crop_factor > _LARGEST_THERMAL_CROP_FACTOR:  # a colour picture, though it may have been shrunk to a thermal size
+        return False
     return (tags.number("ExifImageWidth") or size_wh[0], tags.number("ExifImageHeight") or size_wh[1]) in _THERMAL_SIZES
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from PIL import Image
-from PIL.ExifTags import GPSTAGS, IFD, TAGS
+from PIL.ExifTags import GPSTAGS, IFD, TAGS, Base
 
 from inference.media.metadata.xmp import flatten
 
@@ -73,9 +73,9 @@ def _read_exif(image: Image.Image) -> dict[str, Any]:
         for directory, names in ((IFD.GPSInfo, GPSTAGS), (IFD.Exif, TAGS)):
             with suppress(Exception):
                 tags |= {names[tag]: value for tag, value in exif.get_ifd(directory).items() if tag in names}
-        for tag in exif.keys() & TAGS.keys():
+        for tag in (Base.Make, Base.Model, Base.Orientation):
             with suppress(Exception):
-                tags.setdefault(TAGS[tag], exif[tag])
+                tags[tag.name] = exif[tag]
     return tags | _dji_note_angles(tags.get("MakerNote"))
 
 

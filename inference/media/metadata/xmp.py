@@ -23,7 +23,7 @@ def flatten(packet: str) -> dict[str, str]:
     """Tags keyed `prefix:Name`, or `prefix:Struct/Field`. The items of a list are joined with commas."""
     tags: dict[str, str] = {}
     path: list[str] = []
-    for token in _TOKEN.finditer(packet):
+    for token in _TOKEN.finditer(packet.partition("</rdf:RDF>")[0]):  # kilobytes of padding follow
         if token["open"]:
             path.append(token["open"])
         elif token["close"]:
