@@ -2,13 +2,12 @@
 
     python -m benchmarks.geolocation DRONE_SAMPLES
 
-Times are process CPU time, so other work on the machine does not count.
+Times are process CPU time.
 """
 
 import argparse
 import json
 import math
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -25,8 +24,14 @@ from inference.geo.earth import Place
 from inference.media.metadata import Accuracy, Metadata, Overrides, Pose, metadata_for, read_metadata
 
 Trial = tuple[Location | None, Place]
+Step = Callable[[Metadata, Terrain | None], object]
 CELLS = 10_000
-SIGHTINGS = ((0.3, 0.5), (0.5, 0.6), (0.8, 0.8))
+PLUMES = ((1150, 1000, 1250, 1125), (1950, 1250, 2050, 1350), (3150, 1700, 3250, 1800))
+WORK: dict[str, Step] = {
+    "1 sighting": lambda metadata, terrain: locate_box(metadata, "smoke", PLUMES[0], terrain),
+    "3 sightings": lambda metadata, terrain: [locate_box(metadata, "smoke", box, terrain) for box in PLUMES],
+    "a footprint": footprint,
+}
 
 
 def report(title: str, trials: list[Trial]) -> None:
@@ -103,32 +108,32 @@ def _flights(terrain: Terrain, count: int) -> Iterator[tuple[Metadata, Pose, tup
             yield frame, noisy, xy, Place(truth.lat, truth.lon)
 
 
-def speed(picture: Path, frames: int = 300) -> None:
-    """A 9 km flight with three sightings in every frame. The tile cache starts cold."""
+def speed(picture: Path) -> None:
+    """The quickest of three flights, since a busy machine also slows the CPU. Each starts with a cold tile cache."""
     data = picture.read_bytes()
     with tempfile.TemporaryDirectory() as folder:
         dem = Path(folder) / "hills.tif"
         middle = _write_hills(dem)
-        for title, terrain in (("no terrain", None), (f"{CELLS} x {CELLS} cells of 1 m", Terrain([dem]))):
-            sightings_ms, footprints_ms = [], []
-            for frame in range(frames):
-                lat, lon = middle.at(30 * frame - 4500, 10 * frame - 1500)
-                started = time.process_time()
-                metadata = read_metadata(
-                    Image.open(BytesIO(data)), Overrides(lat=lat, lon=lon, height_m=100, pitch=-35)
+        for ground, paths in (("no terrain", []), (f"{CELLS} x {CELLS} cells", [dem])):
+            for work, step in WORK.items():
+                flights = [_time_flight(data, middle, Terrain(paths) if paths else None, step) for _ in range(3)]
+                times_ms = min(flights, key=np.median)
+                print(
+                    f"{f'metadata and {work}, {ground}':<58} median {np.median(times_ms):.2f} ms"
+                    f"  mean {np.mean(times_ms):.2f}  95th percentile {np.percentile(times_ms, 95):.2f}"
                 )
-                width, height = metadata.camera.size_wh
-                for x, y in SIGHTINGS:
-                    locate_box(
-                        metadata, "smoke", (x * width - 50, y * height - 100, x * width + 50, y * height), terrain
-                    )
-                located = time.process_time()
-                footprint(metadata, terrain)
-                sightings_ms.append(1000 * (located - started))
-                footprints_ms.append(1000 * (time.process_time() - located))
-            for work, times in (("metadata and 3 sightings", sightings_ms), ("footprint", footprints_ms)):
-                median, mean, slow = statistics.median(times), statistics.mean(times), np.percentile(times, 95)
-                print(f"{f'{work}, {title}':<58} median {median:.2f} ms  mean {mean:.2f}  95th percentile {slow:.2f}")
+
+
+def _time_flight(data: bytes, middle: Place, terrain: Terrain | None, step: Step) -> list[float]:
+    """300 frames along 9 km, from the file's bytes onwards."""
+    times_ms = []
+    for frame in range(300):
+        lat, lon = middle.at(30 * frame - 4500, 10 * frame - 1500)
+        form = Overrides(lat=lat, lon=lon, height_m=100, pitch=-35)
+        started = time.process_time()
+        step(read_metadata(Image.open(BytesIO(data)), form), terrain)
+        times_ms.append(1000 * (time.process_time() - started))
+    return times_ms
 
 
 def _write_hills(path: Path) -> Place:

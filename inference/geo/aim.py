@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inference.geo.locator import locate
-from inference.geo.optics import Optics
+from inference.geo.optics import optics_of
 from inference.geo.terrain import Terrain
 from inference.geo.types import Location
 from inference.media.metadata import Metadata
@@ -55,7 +55,7 @@ def _gravity(box_xyxy: Sequence[float], metadata: Metadata | None) -> Gravity:
     if metadata is None or metadata.pose is None or metadata.pose.pitch is None:
         return Gravity()
     left, top, right, bottom = box_xyxy
-    optics = Optics(metadata.camera, metadata.pose)
+    optics = optics_of(metadata.camera, metadata.pose)
     direction = optics.direction((left + right) / 2, (top + bottom) / 2)
     (x, y), (lower_x, lower_y) = optics.pixel(direction), optics.pixel(direction - (0, 0, 1e-3))
     depression_deg = math.degrees(math.atan2(-direction[2], math.hypot(*direction[:2])))

@@ -20,8 +20,8 @@ class Place(NamedTuple):
         """The latitudes and longitudes at these offsets."""
         east_radius, north_radius = _radii_m(self.lat)
         east, north = np.asarray(east_m) / east_radius, np.asarray(north_m) / north_radius
-        arc = np.hypot(east, north)
-        up, shrink = np.cos(arc), np.sinc(arc / math.pi)
+        arc = np.hypot(east, north) + 1e-30  # never zero
+        up, shrink = np.cos(arc), np.sin(arc) / arc
         sin_lat, cos_lat = math.sin(math.radians(self.lat)), math.cos(math.radians(self.lat))
         x, y, z = up * cos_lat - shrink * north * sin_lat, shrink * east, up * sin_lat + shrink * north * cos_lat
         return np.degrees(np.arctan2(z, np.hypot(x, y))), (self.lon + np.degrees(np.arctan2(y, x)) + 180) % 360 - 180

@@ -47,6 +47,9 @@ class Optics:
         return float(x), float(y)
 
 
+optics_of = lru_cache(maxsize=4)(Optics)
+
+
 def _image_from_ray(lens: Lens, forward: float, right: float, down: float) -> tuple[float, float]:
     off_axis, around = math.atan2(math.hypot(right, down), forward), math.atan2(down, right)
     radius = float(np.interp(off_axis, *_radial_curve(lens)))

@@ -9,7 +9,7 @@ from inference.geo.altitude import LOWEST_FLIGHT_M, Altitude, barometer_sigma_m,
 from inference.geo.earth import Place
 from inference.geo.level import Level, cast_on_level, relief_sigma_m
 from inference.geo.march import cast_on_terrain, profile_under
-from inference.geo.optics import Optics
+from inference.geo.optics import optics_of
 from inference.geo.ray import Hit, Ray
 from inference.geo.terrain import Terrain
 from inference.geo.types import Method
@@ -25,7 +25,7 @@ class View:
     def __init__(self, camera: Camera, pose: Pose, terrain: Terrain | None) -> None:
         self.camera, self.pose, self.terrain = camera, pose, terrain
         self.drone = Place(pose.lat, pose.lon)
-        self.optics = Optics(camera, pose)
+        self.optics = optics_of(camera, pose)
         self.level: Level | None
         self.altitude: Altitude | None
         if pose.laser:
