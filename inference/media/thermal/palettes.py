@@ -52,9 +52,8 @@ def _gradient(name: str, stops: str) -> Palette:
 
 
 def _from_opencv(name: str, colour_map: int) -> Palette:
-    return Palette(
-        name, np.asarray(cv2.applyColorMap(np.arange(256, dtype=np.uint8), colour_map)).reshape(-1, 3)[:, ::-1]
-    )
+    bgr = np.asarray(cv2.applyColorMap(np.arange(256, dtype=np.uint8), colour_map), np.uint8)
+    return Palette(name, bgr.reshape(-1, 3)[:, ::-1])
 
 
 PALETTES = (

@@ -78,7 +78,7 @@ def _from_counts(counts: Readings, raw: RawFrame) -> Thermal:
 
 
 def _has_plateau(readings: Readings, top: float) -> bool:
-    return np.count_nonzero(readings == top) >= PLATEAU_PX
+    return int(np.count_nonzero(readings == top)) >= PLATEAU_PX
 
 
 def _stretch(readings: Readings, black: float, white: float) -> Pixels:

@@ -79,7 +79,7 @@ def _vividness(colours: Pixels, palette: Palette) -> NDArray[np.float32]:
 
 
 def _sample(rgb: Pixels, side: int) -> Pixels:
-    return np.asarray(cv2.resize(rgb, (side, side), interpolation=cv2.INTER_NEAREST_EXACT)).reshape(-1, 3)
+    return np.asarray(cv2.resize(rgb, (side, side), interpolation=cv2.INTER_NEAREST_EXACT), np.uint8).reshape(-1, 3)
 
 
 def _is_lit(colours: Pixels) -> NDArray[np.bool_]:

@@ -1,0 +1,68 @@
+"""The subtitle file that a drone writes beside a video: SRT from DJI, SRT or ASS from Autel."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from inference.media.errors import UnreadableMedia
+from inference.media.telemetry.cue import read_cue
+from inference.media.telemetry.fix import Fix
+
+_TIME = r"(\d{1,3}):(\d\d):(\d\d(?:[,.]\d{1,6})?)"
+_SRT_START = re.compile(rf"{_TIME}\s*-->\s*[\d:,.]*")
+_ASS_START = re.compile(rf"Dialogue:[^,]*,{_TIME},")
+_UNTIMED_START = re.compile(r"(?:^|(?<=[\r\n]))[ \t]*\d+[ \t]*[\r\n]")
+_UNTIMED_CONTENT = re.compile(r"\[latitude\s*:|GPS\s*\(")
+
+
+def looks_like_subtitles(text: str) -> bool:
+    timed = _SRT_START.search(text) or _ASS_START.search(text)
+    return bool(timed or (_UNTIMED_START.search(text) and _UNTIMED_CONTENT.search(text)))
+
+
+def read_subtitles(text: str) -> list[Fix]:
+    fixes = [replace(read_cue(cue), offset_s=offset_s) for offset_s, cue in _cues(text)]
+    if all(fix == Fix(fix.offset_s) for fix in fixes):
+        raise UnreadableMedia("The subtitles hold no drone telemetry: no cue has a position, a height or a clock.")
+    return _in_degrees(_timed_by_clock(fixes))
+
+
+def _cues(text: str) -> Iterator[tuple[float | None, str]]:
+    start = next((start for start in (_SRT_START, _ASS_START) if start.search(text)), None)
+    if start is None:
+        yield from ((None, cue) for cue in _UNTIMED_START.split(text) if cue.strip())
+        return
+    parts = start.split(text.replace("\\N", "\n"))
+    for hours, minutes, seconds, cue in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
+        yield round(int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")), 6), cue
+
+
+def _timed_by_clock(fixes: list[Fix]) -> list[Fix]:
+    start = next((fix.clock for fix in fixes if fix.clock), None)
+    return [
+        replace(fix, offset_s=(fix.clock - start).total_seconds())
+        if fix.offset_s is None and fix.clock and start
+        else fix
+        for fix in fixes
+    ]
+
+
+def _in_degrees(fixes: list[Fix]) -> list[Fix]:
+    """Some firmware writes radians. Read as degrees, every such flight lies in open sea off West Africa."""
+    if any(abs(fix.lat or 0) > math.pi / 2 or abs(fix.lon or 0) > math.pi for fix in fixes):
+        return fixes
+
+    def degrees(radians: float | None) -> float | None:
+        return None if radians is None else math.degrees(radians)
+
+    return [
+        replace(
+            fix,
+            lat=degrees(fix.lat),
+            lon=degrees(fix.lon),
+            home_lat=degrees(fix.home_lat),
+            home_lon=degrees(fix.home_lon),
+        )
+        for fix in fixes
+    ]
