@@ -33,11 +33,11 @@ def read_timeline(table: Table, decimal_comma: bool) -> list[Moment]:
         if (clock.tzinfo is None) != (known[0][0].tzinfo is None):
             raise cell.error("and the first row differ in whether they give a time zone. Give one in all rows.")
     times = [clock for clock, _ in known]
-    lost_seconds = len(set(times)) < len(times) and all(time.second == time.microsecond == 0 for time in times)
+    whole_minutes = all(time.second == time.microsecond == 0 for time in times)
     if elapsed:
         moments: list[Moment] = list(zip(offsets, clocks, strict=True))
-        return _with_seconds_restored(moments) if lost_seconds else moments
-    if lost_seconds:
+        return _with_seconds_restored(moments) if whole_minutes else moments
+    if whole_minutes and len(set(times)) < len(times):
         raise known[0][1].error("has lost its seconds. Format the column as YYYY-MM-DD hh:mm:ss and save it again.")
     start = min(times)
     return [((clock - start).total_seconds() if clock else None, clock) for clock in clocks]
