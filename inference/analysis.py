@@ -10,6 +10,9 @@ from inference.geo import Location
 from inference.media.frame import Modality
 from inference.media.metadata import Metadata
 
+UNBOXED_LABEL = "fire or smoke"
+LOCATION_FIELDS = ("lat", "lon", "error_m", "method", "bearing_deg")
+
 
 class Verdict(StrEnum):
     CLEAR = "clear"
@@ -30,7 +33,7 @@ class Sensitivity(StrEnum):
 @dataclass(frozen=True)
 class Detection:
     label: str
-    """`fire`, `smoke` or `heat`; `fire or smoke` where only the classifier saw it."""
+    """`fire`, `smoke` or `heat`; UNBOXED_LABEL where only the classifier saw it."""
     score: float
     box: Box
     verdict: Verdict
@@ -48,9 +51,6 @@ class Detection:
             "peak_c": self.peak_c,
             "location": place and {name: getattr(place, name) for name in LOCATION_FIELDS},
         }
-
-
-LOCATION_FIELDS = ("lat", "lon", "error_m", "method", "bearing_deg")
 
 
 @dataclass(frozen=True)

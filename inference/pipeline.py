@@ -23,8 +23,8 @@ class Pipeline:
             role: Session(found, options) for role, found in installed_packages(options.models_dir).items()
         }
         classifier, detector, verifier = (self.sessions["rgb", task] for task in ("classify", "detect", "verify"))
-        self._visible = VisibleStage(classifier, detector, verifier, options.sensitivity)
-        self._heat = HeatStage(self.sessions["thermal", "detect"], options.sensitivity)
+        self.visible = VisibleStage(classifier, detector, verifier, options.sensitivity)
+        self.heat = HeatStage(self.sessions["thermal", "detect"], options.sensitivity)
 
     def warm_up(self) -> None:
         """Compiles every model now, so that the first fire does not wait for it."""
@@ -33,8 +33,8 @@ class Pipeline:
 
     def analyse(self, frame: Frame, terrain: Terrain | None = None, mop_up: bool = False) -> Analysis:
         # A picture that could be of either kind is looked at as both, and neither stage can veto the other.
-        visible = self._visible.look(frame) if frame.modality == Modality.RGB or frame.maybe_thermal else Findings()
-        heat = self._heat.look(frame, mop_up)
+        visible = self.visible.look(frame) if frame.modality == Modality.RGB or frame.maybe_thermal else Findings()
+        heat = self.heat.look(frame, mop_up)
         detections = [
             replace(detection, location=locate_box(frame.metadata, detection.label, detection.box, terrain))
             for detection in sorted(visible.detections + heat.detections, key=lambda detection: -detection.score)

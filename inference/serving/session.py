@@ -25,11 +25,11 @@ class Session:
         self._compiling = threading.Lock()
         self._compiled: Any = None
 
-    def run(self, pixels: Pixels, side: int | None = None) -> tuple[list[Floats], tuple[int, int]]:
+    def run(self, pixels: Pixels) -> tuple[list[Floats], tuple[int, int]]:
         """The model's outputs without their batch axis, and the size at which it saw the picture."""
         if not hasattr(self._per_thread, "request"):
             self._per_thread.request = self._new_request()
-        picture = fitted(pixels, self.card.preprocessing, side)
+        picture = fitted(pixels, self.card.preprocessing)
         outputs = self._per_thread.request.infer(picture[None], share_inputs=True)
         return [output[0] for output in outputs.to_tuple()], size_of(picture)
 
@@ -55,10 +55,10 @@ class Session:
         return core.compile_model(steps.build(), self._options.device, config)
 
 
-def fitted(pixels: Pixels, preprocessing: Preprocessing, side: int | None = None) -> Pixels:
+def fitted(pixels: Pixels, preprocessing: Preprocessing) -> Pixels:
     """Stretching to whole strides distorts by a few percent at most, and spends nothing on padding."""
     width, height = size_of(pixels)
-    side = side or preprocessing.side
+    side = preprocessing.side
     if preprocessing.fit == "square":
         size_wh = side, side
     else:

@@ -20,6 +20,8 @@ class Sample:
     boxes: Boxes = field(default_factory=Boxes)
     decoys: list[Box] = field(default_factory=list)
     """Harmless things that were drawn in to look suspicious."""
+    is_window: bool = False
+    """Already framed as the verifier would see it."""
 
     def label(self, box: Box | None, class_index: int) -> None:
         if box:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from inference.boxes import Box, Pixels, size_of
 from inference.datasets import FIRE, SMOKE, DatasetError
+from inference.serving.skyline import skyline_height
 from inference.training.corpus import Corpus, Sample
 from inference.training.framing import reframed
 from inference.training.synthesis.clutter import add_clutter
@@ -96,7 +97,28 @@ def insets(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     return sample
 
 
-RGB_KINDS: dict[str, Kind] = {kind.__name__: kind for kind in (boxed, unboxed, clear, fog, decoy, plume, flame, insets)}
+def skyline(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """A hazy stretch of skyline."""
+    sample, _ = _horizon(rng, corpus, size_wh)
+    add_fog(rng, sample.pixels, rng.uniform(0, 0.4))
+    return sample
+
+
+def distant(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """The same, with one small plume at the skyline or in the haze just under it."""
+    for _ in range(TRIES):
+        sample, horizon_y = _horizon(rng, corpus, size_wh)
+        source = rng.uniform(0.05, 0.95) * size_wh[0], horizon_y + rng.uniform(0, 0.25) * size_wh[1]
+        sample.label(add_plume(rng, sample.pixels, source, log_uniform(rng, 22, 110)), SMOKE)
+        if sample.has_fire:
+            add_fog(rng, sample.pixels, rng.uniform(0, 0.4))
+            return sample
+    raise DatasetError("No plume could be drawn at a skyline.")
+
+
+RGB_KINDS: dict[str, Kind] = {
+    kind.__name__: kind for kind in (boxed, unboxed, clear, fog, decoy, plume, flame, insets, skyline, distant)
+}
 
 
 def _drawn_fire(
@@ -111,6 +133,16 @@ def _drawn_fire(
         if sample.has_fire:
             return sample
     raise DatasetError("No fire could be drawn: the datasets need pictures of ground, and boxed flames.")
+
+
+def _horizon(rng: Generator, corpus: Corpus, size_wh: Size) -> tuple[Sample, float]:
+    make = _vista if rng.random() < 0.3 else clear
+    for _ in range(TRIES):
+        sample = make(rng, corpus, size_wh)
+        if (share := skyline_height(sample.pixels)) and 0.2 < share < 0.75:
+            sample.is_window = True
+            return sample, share * size_wh[1]
+    raise DatasetError("The datasets need fire-free pictures with a skyline.")
 
 
 def _vista(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:

@@ -12,6 +12,7 @@ from inference.datasets import read_dataset
 from inference.training.corpus import Corpus, Sample
 from inference.training.framing import windowed
 from inference.training.kinds import RGB_KINDS
+from inference.training.mining import Mistakes
 from inference.training.recipe import Recipe, RecipeError
 from inference.training.synthesis.camera import rephotograph
 from inference.training.synthesis.paint import log_uniform
@@ -23,7 +24,9 @@ Slot = tuple[str, int]
 
 class Samples:
     def __init__(self, recipe: Recipe, data_root: Path, split: str = "train") -> None:
-        self._kinds = THERMAL_KINDS if recipe.modality == "thermal" else RGB_KINDS
+        self._kinds = dict(THERMAL_KINDS if recipe.modality == "thermal" else RGB_KINDS)
+        if recipe.mine_with:
+            self._kinds["mistaken"] = Mistakes(recipe.mine_with)
         if unknown := recipe.mix.keys() - self._kinds.keys():
             raise RecipeError(f"Unknown kinds in the mix: {', '.join(unknown)}. Choose from {', '.join(self._kinds)}.")
         self.recipe = recipe
@@ -45,6 +48,8 @@ class Samples:
 def _as_candidate(rng: Generator, sample: Sample, side: int) -> Sample:
     """What a verifier is shown: the surroundings of a box, or now and then the whole frame."""
     width, height = size_of(sample.pixels)
+    if sample.is_window:
+        return windowed(sample, (0, 0, width, height), (side, side))
     suspects = [sample.boxes.box(index) for index in range(len(sample.boxes))] if sample.has_fire else sample.decoys
     if suspects:
         box = suspects[rng.integers(len(suspects))]

@@ -4,7 +4,6 @@ In the public data only fire frames are dark, captioned or tilted. Here fire goe
 fire-free ground is darkened, captioned and tilted too, so that only the heat itself tells the two apart.
 """
 
-
 import cv2
 import numpy as np
 from numpy.random import Generator

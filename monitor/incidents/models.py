@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from pydantic import TypeAdapter
 
+from inference.analysis import UNBOXED_LABEL
 from inference.geo import Location, Method, distance_m
 from monitor.accounts.models import User
 from monitor.ingest.models import Frame
@@ -50,7 +51,8 @@ class Observation(models.Model):
 
     def include(self, other: "Observation") -> None:
         """Takes in what another saw, but not where."""
-        self.labels = sorted({*self.labels, *other.labels})
+        labels = {*self.labels, *other.labels}
+        self.labels = sorted(labels - {UNBOXED_LABEL} if labels & {"fire", "smoke"} else labels)
         self.score = max(self.score, other.score)
         self.peak_c = max((peak for peak in (self.peak_c, other.peak_c) if peak is not None), default=None)
 

@@ -29,6 +29,12 @@ export function update(changes = {}) {
 export function loadSnapshot({ seq, incidents, review, failures }) {
   const byId = (items) => new Map(items.map((item) => [item.id, item]));
   update({ seq, incidents: byId(incidents), review: byId(review), failures: byId(failures) });
+  offer(unacknowledged()[0]);
+}
+
+/** A new fire takes the details panel only if that cannot move a button from under someone's hand. */
+function offer(incident) {
+  if (incident && !selection()) state.selected = { list: "incidents", id: incident.id };
 }
 
 export function applyEvent(event) {
@@ -40,8 +46,7 @@ export function applyEvent(event) {
   else if (type === "upload.failed") state.failures.set(event.upload_id, event.upload);
   else if (type === "upload.retried" || type === "upload.dismissed") state.failures.delete(event.upload_id);
 
-  // A new fire takes the details panel only if that cannot move a button from under someone's hand.
-  if (type === "incident.opened" && !selection()) state.selected = { list: "incidents", id: incident.id };
+  if (type === "incident.opened") offer(incident);
   update({ seq: event.seq });
 }
 

@@ -1,0 +1,81 @@
+import itertools
+import os
+import re
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.shared import sample, unavailable
+from tests.site import PATIENCE_S, Site, server_urls
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+NOT_LOOPBACK = re.compile(r"^\w+://(?!127\.0\.0\.1[:/])")
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--enable-unsafe-swiftshader",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="module", params=["embedded", "postgresql+redis"])
+def site(request, tmp_path_factory):
+    with ExitStack() as stack:
+        urls = {}
+        if request.param != "embedded":
+            if not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
+                unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
+            urls = stack.enter_context(server_urls())
+        site = Site(tmp_path_factory.mktemp("site"), EMBERWATCH_ANALYSERS="2", EMBERWATCH_MAX_STILL_MB="8", **urls)
+        yield stack.enter_context(site.running())
+
+
+@pytest.fixture(scope="session")
+def fires():
+    return sorted(sample("field/fire").glob("aerial-fire_*.jpg"))
+
+
+@pytest.fixture(scope="session")
+def fire():
+    """Flames that fill the frame, which no model worth shipping misses."""
+    return sample("field/fire/aerial-fire_018.jpg")
+
+
+@pytest.fixture(scope="session")
+def new_place():
+    """Each call gives a position kilometres from all earlier ones."""
+    steps = itertools.count()
+    return lambda: {"lat": round(39.2 + 0.03 * next(steps), 5), "lon": -8.4}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        unavailable("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a page in a browser profile of its own, which can reach only loopback. A script error fails the test."""
+    contexts, errors = [], []
+
+    def open_page(url):
+        contexts.append(context := browser.new_context(viewport={"width": 1366, "height": 768}))
+        context.route(NOT_LOOPBACK, lambda route: route.abort())
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_S * 1000)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []

@@ -1,0 +1,138 @@
+import json
+import re
+import subprocess
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.shared import sample
+
+PASSWORD = "a long walk in the hills"
+
+
+@pytest.fixture
+def console(site, open_page):
+    def sign_in(role="operator"):
+        name = f"{role}-{uuid.uuid4().hex[:4]}"
+        page = open_page(site.add_user(name, role)[1])
+        for field in page.locator("input[type=password]").all():
+            field.fill(PASSWORD)
+        page.get_by_role("button", name="Save and sign in").click()
+        expect(page.locator("#vitals")).to_contain_text("Live")
+        page.evaluate("window.neverReloaded = true")
+        return page
+
+    return sign_in
+
+
+def curl(site, path, **fields):
+    form = [part for name, value in {"file": f"@{path}", **fields}.items() for part in ("-F", f"{name}={value}")]
+    command = ["curl", "-fsS", "--noproxy", "*", "-H", f"Authorization: Bearer {site.drone}", *form]
+    return json.loads(subprocess.check_output([*command, f"{site.url}/api/v1/uploads"]))["id"]
+
+
+def row_at(page, place):
+    return page.locator("#incidents li", has_text=f"{place['lat']:.5f}, {place['lon']:.5f}")
+
+
+def test_the_printed_link_makes_the_first_admin_once_who_can_enrol_a_drone(site, open_page, fire):
+    link = re.search(r"http\S+/setup/\S+", site.log)[0]
+    page = open_page(link)
+    page.get_by_label("Username").fill("chief")
+    for field in page.locator("input[type=password]").all():
+        field.fill(PASSWORD)
+    page.get_by_role("button").click()
+    expect(page.get_by_role("link", name="Admin")).to_be_visible()
+    expect(open_page(link).get_by_role("heading")).to_contain_text("has been used")
+
+    page.goto(f"{site.url}/admin/fleet/drone/add/")
+    page.get_by_label("Name").fill("Harrier")
+    page.get_by_role("button", name="Save", exact=True).click()
+    token = page.locator("code").inner_text()
+    assert site.result(site.upload(fire, token))["sender"] == "Harrier"
+
+
+def test_curl_uploads_appear_as_incidents_on_an_open_page(site, console, fires, new_place):
+    page = console()
+    places = [new_place() for _ in range(4)]
+    for path, place in zip(fires[15::10], places, strict=False):
+        curl(site, path, **place)
+
+    for place in places:
+        number = re.search(r"#(\d+)", row_at(page, place).inner_text())[1]
+        expect(page.get_by_role("button", name=f"Incident {number}, new")).to_be_in_viewport()
+    row_at(page, places[-1]).click()
+    expect(page.locator("#facts")).to_contain_text("where the drone was")
+    expect(page.locator(".picture .box").first).to_be_visible()
+    page.wait_for_function("document.querySelector('.picture img').naturalWidth > 0")
+    expect(page).to_have_title(re.compile("FIRE"))
+    assert page.evaluate("window.neverReloaded")
+
+
+def test_an_acknowledgement_is_seen_by_a_viewer_who_cannot_give_one(site, console, fire, new_place):
+    operator, viewer, place = console(), console("viewer"), new_place()
+    site.upload(fire, **place)
+    for page in (viewer, operator):
+        row_at(page, place).click()
+        expect(page.locator("#facts")).to_contain_text(f"{place['lat']:.5f}")
+    expect(viewer.locator("#heading").get_by_role("button", name="Acknowledge")).to_have_count(0)
+
+    operator.locator("#heading").get_by_role("button", name="Acknowledge").click()
+    expect(viewer.locator("#facts")).to_contain_text("by operator-")
+    operator.get_by_role("button", name="Close incident").click()
+    expect(row_at(viewer, place)).to_have_count(0)
+
+
+def test_a_page_that_was_disconnected_shows_every_alert_when_it_returns(site, console, fire, new_place):
+    page, places = console(), [new_place() for _ in range(3)]
+    page.context.set_offline(True)
+    expect(page.locator("#banners")).to_contain_text("No connection")
+    for place in places:
+        assert site.result(site.upload(fire, **place))["alert"]
+    expect(row_at(page, places[0])).to_have_count(0)
+
+    page.context.set_offline(False)
+    for place in places:
+        expect(row_at(page, place)).to_have_count(1)
+    expect(page.locator("#banners")).to_be_empty()
+    assert page.evaluate("window.neverReloaded")
+
+
+def test_each_dropped_file_gets_its_own_honest_answer(site, console, fire):
+    page, whole = console(), fire.read_bytes()
+    files = {
+        "fire.jpg": (whole, "Alert"),
+        "meadow.jpg": (sample("field/no_fire/aerial-clear_021.jpg").read_bytes(), "Nothing found"),
+        "<b>cut.jpg": (whole[: len(whole) // 2], "Not analysed.*truncated"),
+        "notes.jpg": (b"not a picture at all", "Not analysed.*not a picture"),
+    }
+    dropped = page.evaluate_handle(
+        """files => {
+            const transfer = new DataTransfer();
+            for (const [name, bytes] of files) transfer.items.add(new File([new Uint8Array(bytes)], name));
+            return transfer;
+        }""",
+        [[name, list(content)] for name, (content, _) in files.items()],
+    )
+    page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
+
+    for name, (_, answer) in files.items():
+        expect(page.locator("#sent li", has_text=name)).to_contain_text(re.compile(answer))
+    failure = page.locator("#failures li", has_text="<b>cut.jpg")
+    expect(failure).to_contain_text("truncated")
+    failure.get_by_role("button", name="Dismiss").click()
+    expect(failure).to_have_count(0)
+
+
+def test_a_stalled_worker_and_a_lost_login_each_raise_a_banner(site, console):
+    page, worker = console(), site.child("worker")
+    worker.suspend()
+    try:
+        expect(page.locator("#banners")).to_contain_text("No worker is running")
+    finally:
+        worker.resume()
+    expect(page.locator("#banners")).to_be_empty()
+
+    page.context.clear_cookies()
+    expect(page.locator("#banners")).to_contain_text("signed out")

@@ -1,0 +1,131 @@
+"""Whole runs on a toy problem: orange squares on green noise."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from django.core.management import CommandError, call_command
+from PIL import Image
+
+from inference.options import PipelineOptions
+from inference.serving.classifier import classify
+from inference.serving.package import MODEL_FILE, SHIPPED_PACKAGES, Package, PackageError
+from inference.serving.session import Session
+from inference.training.batches import as_tensor
+from inference.training.fit import fit
+from inference.training.recipe import SHIPPED_RECIPES, load_recipe
+from inference.training.run import Run
+from inference.training.samples import Samples
+from inference.zoo.backbones import WeightsUnavailableError, pyramid_backbone
+from tests.shared import sample, unavailable
+
+SIDE = 96
+RECIPE = f"""
+name = "toy"
+datasets = ["toy"]
+picture_wh = [{SIDE}, {SIDE}]
+serve_side = {SIDE}
+batch = 8
+"""
+DETECTOR = 'task = "detect"\narchitecture = "yolo-mobilenet-v4"\nepochs = 25\nlearning_rate = 0.005\n'
+CLASSIFIER = 'task = "classify"\narchitecture = "heat-mobilenet-v4"\nepochs = 3\n'
+MIX = "[mix]\nboxed = 24\nclear = 8\n"
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    root, rng = tmp_path_factory.mktemp("data"), np.random.default_rng(0)
+    for split in ("train", "val"):
+        for kind in ("images", "labels"):
+            (root / "toy" / kind / split).mkdir(parents=True)
+        for index in range(20):
+            pixels, label = rng.integers((0, 80, 0), (60, 140, 60), (SIDE, SIDE, 3), np.uint8), ""
+            if index % 2:
+                x, y = rng.integers(20, SIDE - 20, 2)
+                pixels[y - 18 : y + 18, x - 18 : x + 18] = 255, 130, 0
+                label = f"0 {x / SIDE} {y / SIDE} {36 / SIDE} {36 / SIDE}"
+            Image.fromarray(pixels).save(root / "toy/images" / split / f"toy_{index}.png")
+            (root / "toy/labels" / split / f"toy_{index}.txt").write_text(label)
+    return root
+
+
+@pytest.fixture(scope="module")
+def _backbone():
+    try:
+        Run(load_recipe("rgb-classifier"), Path()).new_network(pretrained=True)
+    except WeightsUnavailableError:
+        unavailable("the pretrained backbone")
+
+
+def written(tmp_path, text):
+    (path := tmp_path / "toy.toml").write_text(text)
+    return path
+
+
+def train_and_export(tmp_path, data, text):
+    arguments = [written(tmp_path, text), "--data", data, "--runs", tmp_path / "runs"]
+    call_command("train", *arguments)
+    call_command("export", *arguments, "--to", tmp_path / "packages")
+    return Package.open(tmp_path / "packages" / "toy")
+
+
+@pytest.mark.usefixtures("_backbone")
+def test_a_detector_learns_and_still_finds_its_boxes_in_int8(tmp_path, data):
+    package = train_and_export(tmp_path, data, RECIPE + DETECTOR + MIX)
+    assert package.card.metrics["val_map50_int8"] > 60
+
+    (package.model_path.parent / MODEL_FILE).write_bytes(b"damaged")
+    with pytest.raises(PackageError, match="does not match the hash"):
+        Package.open(package.model_path.parent)
+
+
+@pytest.mark.usefixtures("_backbone")
+def test_a_served_classifier_agrees_with_the_trained_one(tmp_path, data):
+    session = Session(train_and_export(tmp_path, data, RECIPE + CLASSIFIER + MIX), PipelineOptions())
+    network = Run(load_recipe(tmp_path / "toy.toml"), tmp_path / "runs/toy").trained_network()
+    pictures = [np.asarray(Image.open(path)) for path in sorted(data.glob("toy/images/val/*"))]
+    with torch.no_grad():
+        trained = network(as_tensor(pictures))[0].numpy()
+
+    assert np.corrcoef(trained, [classify(session, picture).logit for picture in pictures])[0, 1] > 0.9
+
+
+@pytest.mark.usefixtures("_backbone")
+def test_an_interrupted_run_goes_on_from_its_last_epoch_but_not_with_another_recipe(tmp_path, data):
+    path = written(tmp_path, RECIPE + CLASSIFIER + MIX)
+    run, stages = Run(load_recipe(path), tmp_path / "runs/toy"), []
+
+    def interrupt(progress):
+        if progress.stage == "Epoch 2 of 3":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit(run, data, interrupt)
+    fit(run, data, lambda progress: stages.append(progress.stage))
+    assert list(dict.fromkeys(stages)) == ["Features", "Epoch 2 of 3", "Epoch 3 of 3"]
+
+    written(tmp_path, RECIPE + CLASSIFIER + "seed = 1\n" + MIX)
+    with pytest.raises(CommandError, match="different recipe"):
+        call_command("train", path, "--data", data, "--runs", tmp_path / "runs")
+
+
+def test_missing_pretrained_weights_stop_the_run(tmp_path):
+    with pytest.raises(WeightsUnavailableError):
+        pyramid_backbone("resnet18", 1, True, pretrained_cfg_overlay={"file": str(tmp_path / "absent.safetensors")})
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED_RECIPES.glob("*.toml")))
+def test_each_shipped_package_is_what_its_recipe_says_and_the_recipe_can_be_drawn(name):
+    recipe, card = load_recipe(name), Package.open(SHIPPED_PACKAGES / name).card
+    assert (card.thresholds, card.preprocessing.side, card.data) == (
+        recipe.thresholds,
+        recipe.serve_side,
+        recipe.credit,
+    )
+
+    samples = Samples(recipe, sample(""))
+    for kind in recipe.mix:
+        first, again = (samples.make((kind, 3)) for _ in range(2))
+        assert np.array_equal(first.pixels, again.pixels)
+        assert (first.boxes.xyxy[:, 2:] > first.boxes.xyxy[:, :2]).all()
