@@ -39,7 +39,12 @@ class Detection:
     verdict: Verdict
     model: str
     peak_c: float | None = None
+    peak_xy: tuple[float, float] | None = None
+    """Of a hotspot: a ring of fire is cold in the middle."""
+    area_px: int | None = None
+    saturated: bool = False
     location: Location | None = None
+    area_m2: float | None = None
 
     def as_json(self) -> dict[str, Any]:
         place = self.location
@@ -49,6 +54,7 @@ class Detection:
             "verdict": self.verdict,
             "box": [round(edge) for edge in self.box],
             "peak_c": self.peak_c,
+            **({"saturated": self.saturated, "area_px": self.area_px, "area_m2": self.area_m2} if self.area_px else {}),
             "location": place and {name: getattr(place, name) for name in LOCATION_FIELDS},
         }
 

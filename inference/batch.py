@@ -1,5 +1,6 @@
 """Files on disk through the pipeline, a thread to a core, with results in the order given."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,8 @@ from inference.media.errors import UnreadableMedia
 from inference.media.header import MAX_PIXELS, probe
 from inference.media.still import open_still
 from inference.pipeline import Pipeline
+
+logger = logging.getLogger(__name__)
 
 # Cameras write these too. They cannot be read, and must be reported as that rather than passed over.
 OTHER_IMAGERY = {".mpo", ".heic", ".avif", ".bmp", ".gif", ".dng", ".mp4", ".mov", ".ts"}
@@ -41,17 +44,21 @@ class Batch:
         try:
             frame = open_still(path, zone=self.zone, max_pixels=self.max_pixels)
             analysis = self.pipeline.analyse(frame, self.terrain, self.mop_up)
-            if copy:
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                annotated(frame.full(), analysis).save(copy, "JPEG", quality=90)
+            drawn = annotated(frame.full(), analysis) if copy else None
         except UnreadableMedia as error:
             return str(error)
+        except Exception as error:  # one file must not cost the rest of the card
+            logger.exception("Analysing %s failed", path)
+            return f"The analysis failed ({type(error).__name__})."
+        if copy and drawn:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            drawn.save(copy, "JPEG", quality=90)
         return analysis
 
 
 def pictures_under(paths: Sequence[Path], leaving_out: Path | None = None) -> list[Path]:
     """Named files as they are; from a folder, whatever is imagery by name or by content, hidden files apart."""
-    skipped = leaving_out.resolve() if leaving_out else None
+    visited = {leaving_out.resolve()} if leaving_out else set()
     files: list[Path] = []
 
     def report_unlisted(error: OSError) -> None:
@@ -61,8 +68,9 @@ def pictures_under(paths: Sequence[Path], leaving_out: Path | None = None) -> li
         if not path.is_dir():
             files.append(path)
             continue
-        for folder, subfolders, names in os.walk(path, onerror=report_unlisted):
-            subfolders[:] = sorted(n for n in subfolders if n[0] != "." and Path(folder, n).resolve() != skipped)
+        for folder, subfolders, names in os.walk(path, onerror=report_unlisted, followlinks=True):
+            visited.add(Path(folder).resolve())
+            subfolders[:] = sorted(n for n in subfolders if n[0] != "." and Path(folder, n).resolve() not in visited)
             files += [Path(folder, name) for name in sorted(names) if _is_imagery(Path(folder, name))]
     return files
 

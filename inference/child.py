@@ -128,7 +128,7 @@ def _serve(pipe: Connection, options: PipelineOptions) -> None:
             job: Job = pipe.recv()
             try:
                 frame = open_still(job.data, job.overrides, job.zone, job.modality, job.max_pixels)
-                pipe.send(pipeline.analyse(frame, _terrain(job.terrain), job.mop_up))
+                pipe.send(pipeline.analyse(frame, _terrain(tuple(filter(Path.is_file, job.terrain))), job.mop_up))
             except UnreadableMedia as error:
                 pipe.send(error)
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import cv2
 
-from inference.analysis import Analysis, Findings
-from inference.geo import Terrain, footprint, locate_box
+from inference.analysis import Analysis, Detection, Findings
+from inference.geo import Terrain, footprint, locate, locate_box, pixel_area_m2
 from inference.media.frame import Frame, Modality
+from inference.media.metadata import Metadata
 from inference.media.visibility import why_unseen
 from inference.options import PipelineOptions
 from inference.serving.heat import HeatStage
@@ -36,7 +37,7 @@ class Pipeline:
         visible = self.visible.look(frame) if frame.modality == Modality.RGB or frame.maybe_thermal else Findings()
         heat = self.heat.look(frame, mop_up)
         detections = [
-            replace(detection, location=locate_box(frame.metadata, detection.label, detection.box, terrain))
+            _located(detection, frame.metadata, terrain)
             for detection in sorted(visible.detections + heat.detections, key=lambda detection: -detection.score)
         ]
         unseen = why_unseen(frame)
@@ -51,3 +52,11 @@ class Pipeline:
             footprint=None if unseen else footprint(frame.metadata, terrain),
             thermal=frame.thermal.summary() if frame.thermal else None,
         )
+
+
+def _located(detection: Detection, metadata: Metadata, terrain: Terrain | None) -> Detection:
+    if not detection.peak_xy or not detection.area_px:
+        return replace(detection, location=locate_box(metadata, detection.label, detection.box, terrain))
+    location = locate(metadata, *detection.peak_xy, terrain)
+    pixel_m2 = pixel_area_m2(metadata, *detection.peak_xy, location) if location else None
+    return replace(detection, location=location, area_m2=round(detection.area_px * pixel_m2, 2) if pixel_m2 else None)

@@ -1,18 +1,24 @@
 """The HTTP API: each app's router, and how errors are worded."""
 
 import errno
+import logging
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 
 from inference.media.errors import UnreadableMedia
 from monitor.accounts.auth import VIEWERS, signed_in_or_token, why_unauthenticated
+from monitor.accounts.gate import DISK_FULL
 from monitor.console.api import router as console
 from monitor.incidents.actions import ConflictError
 from monitor.incidents.api import router as incidents
 from monitor.ingest.api import router as uploads
 from monitor.ingest.pictures import router as pictures
+
+logger = logging.getLogger(__name__)
 
 api = NinjaAPI(
     title="Emberwatch",
@@ -57,8 +63,19 @@ def _conflict(request: HttpRequest, error: ConflictError) -> HttpResponse:
     return _error(request, 409, str(error))
 
 
+@api.exception_handler(MultiPartParserError)
+def _malformed(request: HttpRequest, error: MultiPartParserError) -> HttpResponse:
+    return _error(request, 400, f"The request is not a well-formed multipart form: {error}")
+
+
+@api.exception_handler(OperationalError)
+def _database_away(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    logger.error("The database failed: %s", error)
+    return _error(request, 503, "The database is unavailable or full. Send the request again later.")
+
+
 @api.exception_handler(OSError)
 def _disk_full(request: HttpRequest, error: OSError) -> HttpResponse:
-    if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+    if error.errno != errno.ENOSPC:
         raise error
-    return _error(request, 507, "The server's disk is full. Keep the file and send it again later.")
+    return _error(request, 507, DISK_FULL)

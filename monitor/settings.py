@@ -165,7 +165,6 @@ TEMPLATES = [
         },
     }
 ]
-NINJA_PAGINATION_MAX_LIMIT = 500
 
 LOGGING = {
     "version": 1,

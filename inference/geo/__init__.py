@@ -1,7 +1,7 @@
 """From a pixel to a place on the ground, and how far off that place may be."""
 
 from inference.geo.aim import aim_point, locate_box
-from inference.geo.coverage import footprint
+from inference.geo.coverage import footprint, pixel_area_m2
 from inference.geo.earth import distance_m
 from inference.geo.elevation import ElevationModel, TerrainError
 from inference.geo.fusion import fuse
@@ -24,5 +24,6 @@ __all__ = [
     "fuse",
     "locate",
     "locate_box",
+    "pixel_area_m2",
     "triangulate",
 ]

@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self
 
 from inference.media.decoding import Pixels
 from inference.media.metadata import Metadata
-from inference.media.thermal import Hints, Thermal, from_picture
+from inference.media.thermal import Thermal
 
 WORKING_SIDE = 640
 
@@ -30,13 +29,6 @@ class Frame:
 
     def __post_init__(self) -> None:
         self._finest = self.pixels
-
-    @classmethod
-    def from_pixels(cls, rgb: Pixels, metadata: Metadata, modality: Modality | None = None) -> Self:
-        height, width = rgb.shape[:2]
-        hints = Hints(declared=modality == Modality.THERMAL)
-        thermal = None if modality == Modality.RGB else from_picture(rgb, hints)
-        return cls(metadata, (width, height), rgb, thermal)
 
     @property
     def maybe_thermal(self) -> bool:

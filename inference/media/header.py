@@ -1,6 +1,5 @@
 """What a still's header says. Needs only Pillow, so the web process can refuse a bad upload cheaply."""
 
-from dataclasses import dataclass
 from typing import BinaryIO
 
 from PIL import Image
@@ -18,21 +17,13 @@ SIGNATURES = {
 }
 
 
-@dataclass(frozen=True)
-class Header:
-    format: str
-    stored_size_wh: tuple[int, int]
-    content_type: str
-
-
-def probe(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Header:
-    """Refuse an empty, oversized or non-picture file without decoding it. Leaves the file rewound."""
+def probe(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> str:
+    """The format's name. Refuses an empty, oversized or non-picture file without decoding it, and rewinds."""
     try:
         image = open_header(file, max_pixels)
     finally:
         file.seek(0)
-    name = "JPEG" if image.format == "MPO" else str(image.format)
-    return Header(name, image.size, f"image/{name.lower()}")
+    return "JPEG" if image.format == "MPO" else str(image.format)
 
 
 def open_header(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Image.Image:

@@ -46,4 +46,5 @@ class HeatStage:
 
 def _measured(hotspot: Hotspot) -> Detection:
     verdict = Verdict.ALERT if hotspot.fire_like else Verdict.REVIEW
-    return Detection(LABEL, hotspot.score, hotspot.box_xyxy, verdict, RADIOMETRY, hotspot.peak_c)
+    readings = hotspot.peak_c, hotspot.peak_xy, hotspot.area_px, hotspot.saturated
+    return Detection(LABEL, hotspot.score, hotspot.box_xyxy, verdict, RADIOMETRY, *readings)

@@ -40,7 +40,7 @@ class VisibleStage:
         suspects = self._boxed_suspects(frame)
         try:
             judged = self._verify(frame, scene_suspect, suspects)
-        except RuntimeError:
+        except Exception:
             logger.exception("The verifier failed, so the first stage's word stands")
             judged = [scene_suspect, *suspects]
         listed = [detection for detection in judged if detection.verdict != Verdict.CLEAR]
@@ -68,13 +68,14 @@ class VisibleStage:
             earlier = judged.get(suspect)
             if earlier and earlier.verdict == Verdict.ALERT:
                 continue
-            # Beside a known fire, only a strong suspect is worth the time: it may be a second one.
-            if looks < MOST_CLOSE_LOOKS and (suspect.verdict == Verdict.ALERT or not _any_alert(judged.values())):
+            is_strong, has_time = suspect.verdict == Verdict.ALERT, looks < MOST_CLOSE_LOOKS
+            # Beside a known fire, only a strong suspect is worth a look: it may be a second one.
+            if (is_strong and has_time) if _any_alert(judged.values()) else (is_strong or has_time):
                 looks += 1
                 close = self._view(frame, surroundings(suspect.box, frame.size_wh))
                 now = self._judge(suspect, close.logit_of(suspect.box) + _logit(suspect.score) + limits["box_bias"])
                 judged[suspect] = now if not earlier or now.score > earlier.score else earlier
-            elif not earlier and suspect.verdict == Verdict.ALERT:
+            elif is_strong and not earlier:
                 judged[suspect] = replace(suspect, verdict=Verdict.REVIEW)
 
         found = list(judged.values())

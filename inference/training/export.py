@@ -23,7 +23,7 @@ from inference.training.run import Run
 from inference.training.samples import Samples
 from inference.zoo import Network
 
-CALIBRATION_PICTURES = 128
+CALIBRATION_PICTURES = 96
 MOST_VALIDATION_PICTURES = 320
 INPUT = "pictures"
 

@@ -29,8 +29,6 @@ class Recipe(BaseModel):
     """Datasets of another modality, whose fire-free pictures the model must learn to pass over."""
     mix: dict[str, PositiveInt]
     """How many pictures of each kind make an epoch."""
-    mine_with: str = ""
-    """For a verifier: a detector package, shipped or by path, whose false alarms make the kind `mistaken`."""
     picture_wh: tuple[PositiveInt, PositiveInt]
     """The size at which training pictures are composed."""
     serve_side: PositiveInt

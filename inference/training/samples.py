@@ -12,7 +12,6 @@ from inference.datasets import read_dataset
 from inference.training.corpus import Corpus, Sample
 from inference.training.framing import windowed
 from inference.training.kinds import RGB_KINDS
-from inference.training.mining import Mistakes
 from inference.training.recipe import Recipe, RecipeError
 from inference.training.synthesis.camera import rephotograph
 from inference.training.synthesis.paint import log_uniform
@@ -24,9 +23,7 @@ Slot = tuple[str, int]
 
 class Samples:
     def __init__(self, recipe: Recipe, data_root: Path, split: str = "train") -> None:
-        self._kinds = dict(THERMAL_KINDS if recipe.modality == "thermal" else RGB_KINDS)
-        if recipe.mine_with:
-            self._kinds["mistaken"] = Mistakes(recipe.mine_with)
+        self._kinds = THERMAL_KINDS if recipe.modality == "thermal" else RGB_KINDS
         if unknown := recipe.mix.keys() - self._kinds.keys():
             raise RecipeError(f"Unknown kinds in the mix: {', '.join(unknown)}. Choose from {', '.join(self._kinds)}.")
         self.recipe = recipe

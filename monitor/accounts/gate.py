@@ -1,5 +1,6 @@
 """Django spools a whole request body before any view looks at it. This refuses a body before it is read."""
 
+import errno
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
@@ -15,6 +16,7 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 FORM_BYTES = 100_000  # room for any form, and for the multipart wrapping of a file
+DISK_FULL = "The server's disk is full. Keep the file and send it again later."
 
 
 class BodyGate:
@@ -50,7 +52,12 @@ class BodyGate:
                 return {"type": "http.disconnect"}
             return message
 
-        return await self._application(scope, counted, send)
+        try:
+            return await self._application(scope, counted, send)
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            return await _refuse(send, 507, DISK_FULL)
 
 
 async def _refuse(send: Send, status: int, detail: str) -> None:

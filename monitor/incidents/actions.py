@@ -19,6 +19,7 @@ def acknowledge(incident: Incident, user: User) -> None:
         raise ConflictError(f"{incident.acknowledged_by} has already acknowledged this incident.")
     incident.status, incident.acknowledged_by = Incident.Status.ACKNOWLEDGED, user
     incident.acknowledged_at = timezone.now()
+    incident.acknowledged_place = [incident.lat, incident.lon] if incident.on_the_ground else None
     incident.save()
     events.incident_changed(incident, "acknowledged")
 

@@ -1,10 +1,11 @@
+from datetime import UTC, datetime
 from typing import Annotated
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import FilterLookup, FilterSchema, Query, Router
-from ninja.pagination import paginate
-from pydantic import AwareDatetime
+from ninja import FilterLookup, FilterSchema, Query, Router, Schema
+from ninja.pagination import LimitOffsetPagination, paginate
+from pydantic import AwareDatetime, Field
 
 from monitor.accounts.auth import OPERATORS, UserRequest
 from monitor.incidents import actions
@@ -13,15 +14,23 @@ from monitor.incidents.schemas import IncidentOut, SightingOut, incidents_to_sho
 
 router = Router(tags=["Incidents"])
 
+Moment = Annotated[AwareDatetime, Field(gt=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
+
+
+class Page(LimitOffsetPagination):
+    class Input(Schema):
+        limit: int = Field(100, ge=1, le=500)
+        offset: int = Field(0, ge=0, le=10**9)
+
 
 class IncidentFilter(FilterSchema):
     status: Annotated[list[Incident.Status] | None, FilterLookup("status__in")] = None
-    since: Annotated[AwareDatetime | None, FilterLookup("last_seen_at__gte")] = None
-    until: Annotated[AwareDatetime | None, FilterLookup("first_seen_at__lte")] = None
+    since: Annotated[Moment | None, FilterLookup("last_seen_at__gte")] = None
+    until: Annotated[Moment | None, FilterLookup("first_seen_at__lte")] = None
 
 
 @router.get("/incidents", response=list[IncidentOut])
-@paginate
+@paginate(Page)
 def list_incidents(request: UserRequest, filters: Query[IncidentFilter]) -> QuerySet[Incident]:
     """Newest first."""
     return incidents_to_show(filters.filter(Incident.objects.all()))
@@ -33,7 +42,7 @@ def get_incident(request: UserRequest, incident_id: int) -> Incident:
 
 
 @router.get("/incidents/{int:incident_id}/sightings", response=list[SightingOut])
-@paginate
+@paginate(Page)
 def list_sightings(request: UserRequest, incident_id: int) -> QuerySet[Sighting]:
     return sightings_to_show(get_object_or_404(Incident, id=incident_id).sightings.all())
 
@@ -52,7 +61,7 @@ def close(request: UserRequest, incident_id: int) -> Incident:
 
 
 @router.get("/review", response=list[SightingOut])
-@paginate
+@paginate(Page)
 def list_review(request: UserRequest) -> QuerySet[Sighting]:
     """Sightings too weak to open an incident alone."""
     return sightings_to_show(review_list())

@@ -3,7 +3,7 @@
 All of this runs under the event log's lock, so two workers cannot each open an incident for one fire.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.db.models import F
 
@@ -20,27 +20,25 @@ MOST_FUSED = 40  # of each of: the best placed, and the newest
 
 
 def group(frame: Frame, detections: Sequence[Detection]) -> None:
-    in_partner = list(frame.partner.sightings.filter(dismissed_by=None)) if frame.partner and detections else []
-    changed: dict[int, Incident] = {}
-    opened, listed, unlisted = set(), [], []
-    for sighting in sightings_in(frame, detections):
-        if twin := twin_of(sighting, in_partner):
-            in_partner.remove(twin)
-            sighting = _joined(twin, sighting)
+    filed: dict[Sighting, Incident] = {}
+    listed, unlisted = [], []
+    opened: set[int] = set()
+    for sighting, was_listed in _with_partner(frame, sightings_in(frame, detections)):
         sighting.save()
-        incident = sighting.incident or incident_of(sighting)
+        incident = sighting.incident or incident_of(sighting, in_same_frame=list(filed))
         repeats = repeats_of(sighting)
         if not incident and (sighting.is_alert or repeats):
             incident = _open(sighting)
             opened.add(incident.id)
         if incident:
-            unlisted += [*repeats, twin] if twin and not twin.incident_id else repeats
             incident.refresh_from_db()
-            changed[incident.id] = _add(incident, [sighting, *repeats])
+            filed[sighting] = _add(incident, [sighting, *repeats])
+            unlisted += [*repeats, sighting] if was_listed else repeats
         else:
             listed.append(sighting)
-    for incident in changed.values():
-        events.incident_changed(incident, "opened" if incident.id in opened else "updated", frame)
+
+    for incident in {incident.id: incident for incident in filed.values()}.values():
+        _announce(incident, frame, is_new=incident.id in opened)
     for sighting in listed:
         events.review_listed(sighting)
     if unlisted:
@@ -54,11 +52,31 @@ def open_by_hand(sighting: Sighting, user: User) -> Incident:
     return incident
 
 
-def _joined(twin: Sighting, newcomer: Sighting) -> Sighting:
-    if (not newcomer.is_alert, placing(newcomer)) < (not twin.is_alert, placing(twin)):
-        twin.place_at(newcomer.location or twin.location)
-    twin.merge(newcomer)
-    return twin
+def _announce(incident: Incident, frame: Frame, is_new: bool) -> None:
+    alarms_again = incident.status == Incident.Status.ACKNOWLEDGED and incident.moved
+    if alarms_again:
+        incident.status = Incident.Status.NEW
+        incident.save(update_fields=["status"])
+    events.incident_changed(incident, "opened" if is_new else "moved" if alarms_again else "updated", frame)
+
+
+def _with_partner(frame: Frame, sightings: Sequence[Sighting]) -> Iterator[tuple[Sighting, bool]]:
+    """Each sighting, merged into its twin in the shot's other picture, and if that twin awaited review."""
+    untaken = []
+    if frame.partner and sightings:
+        # Fresh evidence must not vanish into something that a person has already put aside.
+        untaken = list(
+            frame.partner.sightings.filter(dismissed_by=None).exclude(incident__status=Incident.Status.CLOSED)
+        )
+    for sighting in sightings:
+        if not (twin := twin_of(sighting, untaken)):
+            yield sighting, False
+            continue
+        untaken.remove(twin)
+        if (not sighting.is_alert, placing(sighting)) < (not twin.is_alert, placing(twin)):
+            twin.place_at(sighting.location or twin.location)
+        twin.merge(sighting)
+        yield twin, twin.incident_id is None
 
 
 def _open(sighting: Sighting, user: User | None = None) -> Incident:
@@ -83,8 +101,8 @@ def _add(incident: Incident, sightings: Sequence[Sighting]) -> Incident:
 
 def _place(incident: Incident) -> None:
     placed = incident.sightings.exclude(method="")
-    surest = placed.order_by(F("error_m").asc(nulls_last=True))[:MOST_FUSED]
-    sightings = sorted({*surest, *placed.order_by("-id")[:MOST_FUSED]}, key=lambda each: (placing(each), -each.id))
+    surest = placed.order_by(F("error_m").asc(nulls_last=True), "id")[:MOST_FUSED]
+    sightings = sorted({*surest, *placed.order_by("-id")[:MOST_FUSED]}, key=lambda each: (placing(each), each.id))
     if not sightings:
         return
     incident.place_at(sightings[0].location)

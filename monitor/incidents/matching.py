@@ -3,7 +3,7 @@
 Joining wrongly hides a fire, and failing to join only sounds a second alarm, so doubt opens a new incident.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
@@ -23,13 +23,17 @@ IN_SIGHT_DEG = 0.5  # of latitude; further than any camera sees
 Known = TypeVar("Known", bound=Observation)
 
 
-def incident_of(sighting: Sighting) -> Incident | None:
+def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> Incident | None:
     at = sighting.captured_at
     current = open_incidents().filter(last_seen_at__gte=at - SAME_FIRE, first_seen_at__lte=at + SAME_FIRE)
-    if found := _nearest(sighting, _in_sight(sighting, current)):
+    # One picture's errors are shared, so two fires that it shows apart are apart, however vaguely both are placed.
+    others = [other.incident_id for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
+    if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
     previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=open_incidents()))
-    return previous.incident if previous else None
+    incident = previous.incident if previous else None
+    left_behind = incident and sighting.error_m and sighting.metres_from(incident) > sighting.error_m
+    return None if left_behind else incident
 
 
 def repeats_of(sighting: Sighting) -> list[Sighting]:
@@ -67,11 +71,20 @@ def _mismatch(sighting: Sighting, known: Observation) -> tuple[int, float] | Non
         return (0, gap_m) if gap_m <= max(settings.MERGE_DISTANCE_M, min(error_m, WIDEST_REACH_M)) else None
     if known.on_the_ground:
         return (1, _origins_apart_m(ours, theirs)) if _points_at(ours, known) else None
+    if _same_line(ours, theirs) and not sighting.on_the_ground:
+        return 1, 0
+    # A line passes through many places, and most pairs of lines cross. That is evidence only while it is fresh.
+    if isinstance(known, Incident) and abs(sighting.captured_at - known.last_seen_at) > REPEAT:
+        return None
     if sighting.on_the_ground:
         return (1, _origins_apart_m(ours, theirs)) if _points_at(theirs, sighting) else None
-    if _same_line(ours, theirs):
-        return 1, 0
     return (2, 0) if triangulate(ours, theirs) else None
+
+
+def _shown_apart(a: Sighting, b: Sighting) -> bool:
+    if a.on_the_ground and b.on_the_ground:
+        return a.metres_from(b) > settings.MERGE_DISTANCE_M
+    return a.on_the_ground != b.on_the_ground
 
 
 def _points_at(bearing: Location, fix: Observation) -> bool:

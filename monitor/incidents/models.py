@@ -1,6 +1,7 @@
 import math
 from functools import cached_property
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from pydantic import TypeAdapter
@@ -75,6 +76,8 @@ class Incident(Observation):
     opened_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     acknowledged_at = models.DateTimeField(null=True)
     acknowledged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    acknowledged_place = models.JSONField(null=True)
+    """Latitude and longitude as they stood then, if it was on the ground: where a crew may have been sent."""
     closed_at = models.DateTimeField(null=True)
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -83,6 +86,14 @@ class Incident(Observation):
 
     def __str__(self) -> str:
         return f"Incident {self.pk}"
+
+    @property
+    def moved(self) -> bool:
+        """Since it was acknowledged, it has been found on the ground for the first time, or found somewhere else."""
+        if not self.acknowledged_at or not self.on_the_ground:
+            return False
+        place = self.acknowledged_place
+        return not place or self.metres_from(Incident(lat=place[0], lon=place[1])) > settings.MERGE_DISTANCE_M
 
 
 class Sighting(Observation):

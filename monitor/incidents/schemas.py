@@ -35,6 +35,7 @@ class ObservationOut(Schema):
 
 class IncidentOut(ObservationOut):
     status: Incident.Status
+    moved: bool = Field(description="Its position has changed since it was acknowledged, which makes it `new` again")
     sighting_count: int
     first_seen_at: datetime
     last_seen_at: datetime

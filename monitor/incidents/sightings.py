@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from inference.analysis import Detection, Verdict
+from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import Observation, Sighting
 from monitor.ingest.models import Frame
 
@@ -20,7 +21,8 @@ def sightings_in(frame: Frame, detections: Sequence[Detection]) -> list[Sighting
         sighting = _sighting(frame, detection)
         for group, members in groups:
             # Flames come first, so smoke never joins two of them together.
-            if any(_touch(detection, member, reach) for member in members) or _indistinguishable(group, sighting):
+            joined = (_joins(detection, member, reach, _agree(sighting, group)) for member in members)
+            if _indistinguishable(group, sighting) or any(joined):
                 group.merge(sighting)
                 members.append(detection)
                 break
@@ -31,14 +33,7 @@ def sightings_in(frame: Frame, detections: Sequence[Detection]) -> list[Sighting
 
 def twin_of(sighting: Sighting, in_partner: Sequence[Sighting]) -> Sighting | None:
     """The same fire in the other picture of the shot."""
-
-    def gap_m(other: Sighting) -> float:
-        return sighting.metres_from(other) if sighting.on_the_ground and other.on_the_ground else 0
-
-    def agrees(other: Sighting) -> bool:
-        return gap_m(other) <= max(SAME_SPOT_M, math.hypot(sighting.error_m or 0, other.error_m or 0))
-
-    return min(filter(agrees, in_partner), key=gap_m, default=None)
+    return min((other for other in in_partner if _agree(sighting, other)), key=sighting.metres_from, default=None)
 
 
 def placing(sighting: Observation) -> tuple[bool, bool, float]:
@@ -68,11 +63,27 @@ def _sighting(frame: Frame, detection: Detection) -> Sighting:
     return sighting
 
 
-def _touch(detection: Detection, member: Detection, reach: float) -> bool:
-    if detection.label in SOURCES and member.label not in SOURCES and detection.verdict == member.verdict:
-        return False
+def _joins(detection: Detection, member: Detection, reach: float, places_agree: bool) -> bool:
     a, b = detection.box, member.box
-    return max(a[0] - b[2], b[0] - a[2], a[1] - b[3], b[1] - a[3]) <= reach
+    across, down = max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3])
+    if max(across, down) > reach:
+        return False
+    if member.label in SOURCES:
+        return True
+    if detection.label in SOURCES:
+        return detection.verdict != member.verdict
+    # The upper part of a plume is located far behind its base. A plume beside it has a base of its own.
+    return across < 0 or places_agree
+
+
+def _agree(a: Sighting, b: Sighting) -> bool:
+    """Whether two things seen from one spot at one moment could be in one place."""
+    if a.on_the_ground and b.on_the_ground:
+        return a.metres_from(b) <= max(SAME_SPOT_M, math.hypot(a.error_m or 0, b.error_m or 0))
+    if not a.location or not b.location or a.location.bearing_deg is None or b.location.bearing_deg is None:
+        return True
+    allowed_deg = math.hypot(a.location.bearing_error_deg or 0, b.location.bearing_error_deg or 0)
+    return turn_between(a.location.bearing_deg, b.location.bearing_deg) <= allowed_deg
 
 
 def _indistinguishable(a: Sighting, b: Sighting) -> bool:

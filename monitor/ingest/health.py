@@ -6,17 +6,19 @@ from django.db import DatabaseError
 from django.db.models import Count, Min
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
-from ninja import Schema
+from ninja import Field, Schema
 
 from monitor.ingest.models import Heartbeat, Status, Upload
 
 SILENCE = timedelta(seconds=8)
+FAILURES_IN_A_ROW = 3
 
 
 class QueueState(Schema):
     workers: int
     depth: int
     oldest_at: datetime | None
+    failing: bool = Field(description="Each of the last few files failed")
 
 
 def beat(worker: str) -> None:
@@ -36,7 +38,11 @@ def live_workers() -> int:
 
 def queue_state() -> QueueState:
     unfinished = Upload.objects.filter(status__in=[Status.QUEUED, Status.ANALYSING])
-    return QueueState(workers=live_workers(), **unfinished.aggregate(depth=Count("*"), oldest_at=Min("received_at")))
+    finished = Upload.objects.exclude(status__in=[Status.QUEUED, Status.ANALYSING]).order_by("-received_at")
+    latest = list(finished.values_list("status", "dismissed_by")[:FAILURES_IN_A_ROW])
+    failing = latest == [(Status.FAILED, None)] * FAILURES_IN_A_ROW
+    backlog = unfinished.aggregate(depth=Count("*"), oldest_at=Min("received_at"))
+    return QueueState(workers=live_workers(), failing=failing, **backlog)
 
 
 def livez(request: HttpRequest) -> JsonResponse:

@@ -35,7 +35,7 @@ class Upload(models.Model):
     form = models.JSONField(default=dict)
     mop_up = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=64, unique=True)
-    received_at = models.DateTimeField(default=timezone.now)
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     turn = models.BigIntegerField(default=0)

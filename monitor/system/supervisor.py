@@ -7,9 +7,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,6 @@ LONGEST_PAUSE_S = 10
 @dataclass
 class Child:
     arguments: Sequence[str]
-    environment: Mapping[str, str] = field(default_factory=dict)
     descriptors: Sequence[int] = ()
     _process: subprocess.Popen[bytes] | None = None
     _started_at: float = 0
@@ -37,7 +36,7 @@ class Child:
             self._started_at = time.monotonic()
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "monitor", *self.arguments],
-                env={**os.environ, **self.environment, SUPERVISED: "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+                env={**os.environ, SUPERVISED: "1", "PYTHONPATH": os.pathsep.join(sys.path)},
                 stdin=subprocess.PIPE,
                 pass_fds=self.descriptors,
                 start_new_session=True,  # Ctrl-C reaches only the supervisor, which stops things in order

@@ -27,8 +27,9 @@ export function post(path, body) {
 }
 
 /** A button that posts to `path`, for operators only. The change comes back as an event, as for everyone else. */
-export function actionButton(text, path, className = "") {
+export function actionButton(text, path, { className = "", question } = {}) {
   async function onclick({ currentTarget: button }) {
+    if (question && !confirm(question)) return;
     button.disabled = true;
     await post(path).catch((error) => notify(error.message));
     button.disabled = false;

@@ -14,21 +14,31 @@ export function drawDetail() {
   if (!subject) return;
   const isIncident = state.selected.list === "incidents";
   const status = isIncident ? subject.status : "review";
-  draw(part("heading"), [subject.id, status], () => [
+  draw(part("heading"), [subject.id, status, subject.acknowledged_at], () => [
     el("div", { className: "actions" },
       el("h2", {}, isIncident ? `Incident #${subject.id}` : "Weak sighting"),
       badge(status),
       el("button", { ariaLabel: "Hide details", onclick: () => update({ selected: null }) }, "✕")),
     el("div", { className: "actions" }, ...actions(subject, status)),
   ]);
-  draw(part("facts"), subject, () => [el("dl", {}, ...facts(subject).flatMap(definition))]);
+  draw(part("facts"), subject, () => [
+    el("dl", {}, ...facts(subject).flatMap(definition)),
+    // Far from Acknowledge, and asked twice: a stray second click must not take a fire off every screen.
+    status === "acknowledged" && el("div", {},
+      actionButton("Close incident", `incidents/${subject.id}/close`, { question: `Close incident #${subject.id}?` })),
+  ]);
   drawEvidence(subject);
 }
 
-function actions({ id }, status) {
-  if (status === "new") return [actionButton("Acknowledge", `incidents/${id}/acknowledge`, "primary")];
-  if (status === "acknowledged") return [actionButton("Close incident", `incidents/${id}/close`)];
-  return [actionButton("Open incident", `sightings/${id}/escalate`, "primary"), actionButton("Dismiss", `sightings/${id}/dismiss`)];
+function actions({ id, acknowledged_by, acknowledged_at, moved }, status) {
+  if (status === "new") {
+    return [
+      actionButton("Acknowledge", `incidents/${id}/acknowledge`, { className: "primary" }),
+      moved && el("strong", { className: "bad" }, "Its position has changed since it was acknowledged."),
+    ];
+  }
+  if (status === "acknowledged") return [muted(`By ${acknowledged_by}, ${time(acknowledged_at)}`)];
+  return [actionButton("Open incident", `sightings/${id}/escalate`, { className: "primary" }), actionButton("Dismiss", `sightings/${id}/dismiss`)];
 }
 
 const definition = ([term, ...value]) => (value[0] ? [el("dt", {}, term), el("dd", {}, ...value)] : []);
@@ -43,7 +53,6 @@ function facts(subject) {
     ["First seen", subject.first_seen_at && time(subject.first_seen_at)],
     ["Last seen", subject.last_seen_at && time(subject.last_seen_at)],
     ["Sightings", subject.sighting_count],
-    ["Acknowledged", subject.acknowledged_by && `by ${subject.acknowledged_by}, ${time(subject.acknowledged_at)}`],
   ];
 }
 

@@ -33,8 +33,9 @@ function thermalNote({ max_c, approximate, saturated }) {
   return `Thermal${approximate ? ", approximate temperatures" : ""}${saturated ? ", sensor saturated" : ""}`;
 }
 
-function box({ box: [x0, y0, x1, y1], label, score, verdict, peak_c }, { width, height }) {
-  const text = `${capitalised(label)} ${peak_c === null ? percent(score) : `${Math.round(peak_c)} °C`}`;
+function box({ box: [x0, y0, x1, y1], label, score, verdict, peak_c, saturated, area_m2 }, { width, height }) {
+  const reading = peak_c === null ? percent(score) : `${saturated ? "≥ " : ""}${Math.round(peak_c)} °C`;
+  const text = `${capitalised(label)} ${reading}${area_m2 ? `, ${Number(area_m2.toPrecision(2))} m²` : ""}`;
   const element = el("div", { className: `box ${verdict}` }, el("span", {}, text));
   element.classList.toggle("smoke", label === "smoke");
   element.classList.toggle("at-top", y0 < 0.08 * height);

@@ -46,7 +46,7 @@ export function applyEvent(event) {
   else if (type === "upload.failed") state.failures.set(event.upload_id, event.upload);
   else if (type === "upload.retried" || type === "upload.dismissed") state.failures.delete(event.upload_id);
 
-  if (type === "incident.opened") offer(incident);
+  if (type === "incident.opened" || type === "incident.moved") offer(incident);
   update({ seq: event.seq });
 }
 

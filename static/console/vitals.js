@@ -9,9 +9,14 @@ const BACKLOG_S = 30;
 export function faults() {
   if (state.link === "signed out") return [["You are signed out, and no alerts are arriving. ", el("a", { href: "/login/" }, "Sign in")]];
   if (state.link === "lost") return [["No connection to the server. No alerts are arriving; missed ones will appear when it returns."]];
-  if (state.status?.queue.workers === 0) return [["No worker is running. Pictures are being kept, but not analysed."]];
+  const queue = state.status?.queue;
+  if (queue?.workers === 0) return [["No worker is running. Pictures are being kept, but not analysed."]];
+  if (queue?.failing) return [["The latest pictures all failed, so nobody has looked at that ground. See “Not analysed”."]];
+  if (queue && isBehind(queue)) return [[`Analysis is over ${BACKLOG_S} s behind, so alerts may be late.`]];
   return [];
 }
+
+const isBehind = ({ depth, oldest_at }) => depth > 0 && secondsSince(oldest_at) > BACKLOG_S;
 
 export function drawVitals() {
   const chips = [linkChip(), ...(state.link === "live" && state.status ? analysisChips(state.status.queue) : [])];
@@ -24,11 +29,11 @@ function linkChip() {
   return { connecting: ["", "Connecting"], live: ["good", "Live"], lost: ["bad", "Disconnected"], "signed out": ["bad", "Signed out"] }[state.link];
 }
 
-function analysisChips({ workers, depth, oldest_at }) {
-  const behind = depth > 0 && secondsSince(oldest_at) > BACKLOG_S;
+function analysisChips(queue) {
+  const { workers, failing, depth, oldest_at } = queue;
   return [
-    workers ? ["good", "Analysing"] : ["bad", "Not analysing"],
-    [behind ? "bad" : "good", depth ? `${depth} waiting, oldest ${age(oldest_at)}` : "Queue empty"],
+    workers && !failing ? ["good", "Analysing"] : ["bad", "Not analysing"],
+    [isBehind(queue) ? "bad" : "good", depth ? `${depth} waiting, oldest ${age(oldest_at)}` : "Queue empty"],
     state.failures.size > 0 && ["bad", `${state.failures.size} not analysed`],
   ].filter(Boolean);
 }

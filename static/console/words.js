@@ -39,7 +39,7 @@ export const METHODS = {
   laser: "By laser range.",
   terrain: "On the elevation model.",
   flat: "Assuming flat ground: no elevation model covers it.",
-  triangulated: "Where bearings from different places cross.",
+  triangulated: "Where bearings from different places cross, if they are of the same fire.",
   bearing: "True bearing from where the drone was. The distance is not known.",
   drone: "This is where the drone was, not the fire: the camera's angles or height are not known.",
 };

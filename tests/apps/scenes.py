@@ -51,7 +51,7 @@ def under_the_drone(east=0, north=0):
 
 def seen(location=None, label="fire", weak=False, box=(100, 100, 200, 200), peak_c=None):
     return Detection(
-        label, 0.4 if weak else 0.9, box, Verdict.REVIEW if weak else Verdict.ALERT, "m@1", peak_c, location
+        label, 0.4 if weak else 0.9, box, Verdict.REVIEW if weak else Verdict.ALERT, "m@1", peak_c, location=location
     )
 
 

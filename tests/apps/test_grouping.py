@@ -174,3 +174,63 @@ def test_a_black_rgb_picture_does_not_cancel_a_hotspot(drone):
 def test_pictures_taken_seconds_apart_are_not_one_shot(drone):
     report(drone)
     assert report(drone, at_s=3, modality=Modality.THERMAL).partner is None
+
+
+def acknowledged(operator):
+    actions.acknowledge(incident := Incident.objects.get(), operator)
+    return incident
+
+
+@pytest.mark.parametrize("later", [bearing((1500, -1500), (0, 0)), ground()], ids=["crossing", "a fix on it"])
+@pytest.mark.parametrize(("at_s", "alarm"), [(60, "incident.moved"), (3600, "incident.opened")])
+def test_what_meets_an_acknowledged_bearing_always_alarms(drone, other_drone, operator, later, at_s, alarm):
+    report(drone, seen(bearing((-1500, -1500), (0, 0))))
+    acknowledged(operator)
+    report(other_drone, seen(later), at_s=at_s)
+    assert event_types()[-1] == alarm
+    assert Incident.objects.latest("id").status == "new"
+
+
+def test_a_position_that_walks_away_from_where_it_was_acknowledged_alarms_again(drone, operator):
+    report(drone, seen(ground(error_m=140)))
+    acknowledged(operator)
+    report(drone, seen(ground(120, error_m=60)))
+    assert Incident.objects.get().status == "acknowledged"
+    for _ in range(3):
+        report(drone, seen(ground(230, error_m=5)))
+    assert event_types().count("incident.moved") == 1
+
+
+def test_an_incident_at_the_drones_position_does_not_follow_it_out_of_its_circle(drone):
+    for step in range(15):
+        report(drone, seen(under_the_drone(110 * step)), at_s=5 * step)
+    first, second = Incident.objects.order_by("id")
+    assert max(miss_m(first), miss_m(second, 1100)) < 1
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (seen(ground(-210, error_m=450)), seen(ground(210, error_m=450), box=(800, 100, 900, 200))),
+        (seen(ground(), "smoke"), seen(ground(0, 3000), "smoke", box=(220, 50, 300, 150))),
+        (seen(ground(), box=(480, 700, 520, 750)), seen(bearing((0, -100), (0, 0)), "smoke")),
+    ],
+    ids=["vaguely placed flames", "plumes side by side", "a plume on the horizon behind a flame"],
+)
+def test_fires_that_one_picture_shows_apart_stay_apart_in_every_frame(drone, pair):
+    for second in range(3):
+        report(drone, *pair, at_s=2 * second)
+    assert [incident.sighting_count for incident in Incident.objects.all()] == [3, 3]
+
+
+def test_the_late_half_of_a_shot_alarms_after_the_first_was_closed(drone, operator):
+    report(drone, seen(ground(), "smoke"))
+    actions.close(acknowledged(operator), operator)
+    report(drone, seen(ground(), "heat", peak_c=420), modality=Modality.THERMAL)
+    assert event_types()[-1] == "incident.opened"
+
+
+def test_the_halves_of_a_shot_can_see_different_fires(drone):
+    report(drone, seen(ground(), "heat"), modality=Modality.THERMAL)
+    report(drone, seen(bearing((0, -100), (2000, 2000)), "smoke"))
+    assert Incident.objects.count() == 2

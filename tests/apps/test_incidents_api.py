@@ -39,7 +39,8 @@ def test_the_list_is_filtered_paged_and_costs_a_fixed_number_of_queries(
         page = client.get("/api/v1/incidents?status=new&limit=2&offset=1").json()
     assert (page["count"], [item["id"] for item in page["items"]]) == (5, [older[1].id, older[2].id])
     assert client.get("/api/v1/incidents?since=2024-07-01T16:00:00Z").json()["count"] == 2
-    assert client.get("/api/v1/incidents?status=burning").status_code == 422
+    for query in ("status=burning", f"offset={10**19}", "until=9999-12-31T23:59:59-12:00"):
+        assert client.get(f"/api/v1/incidents?{query}").status_code == 422
 
 
 def test_migrations_match_the_models():

@@ -109,3 +109,25 @@ def test_the_console_gets_an_upright_picture(client_of, drone, operator):
     for query, size_wh in (("", (400, 800)), ("?thumbnail=true", (160, 320))):
         picture = client_of(operator).get(f"/api/v1/frames/{frame.id}/picture{query}")
         assert Image.open(BytesIO(picture.content)).size == size_wh
+
+
+def test_sending_a_failed_upload_again_restores_its_file_and_retries_it(send):
+    send(content := jpeg())
+    (upload := queue.claim()).file.storage.delete(upload.file.name)
+    queue.fail(upload, "The file is missing")
+    send(content)
+    assert queue.claim().file.read() == content
+
+
+def test_a_run_of_failures_shows_in_the_status_until_a_file_gets_through(client_of, drone, operator):
+    for _ in range(3):
+        queued(drone)
+        queue.fail(queue.claim(), "No luck")
+    assert client_of(operator).get("/api/v1/status").json()["queue"]["failing"]
+    report(drone)
+    assert not client_of(operator).get("/api/v1/status").json()["queue"]["failing"]
+
+
+def test_a_malformed_form_is_named(client_of, drone):
+    response = client_of(drone).generic("POST", "/api/v1/uploads", b"x", "multipart/form-data")
+    assert (response.status_code, "boundary" in response.json()["detail"]) == (400, True)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from inference.media.frame import Frame, Modality
+from inference.media.frame import Modality
 from inference.media.still import open_still
 from inference.media.thermal.palettes import PALETTES
 from tests.inference.pictures import encode, landscape, texture, with_heat
@@ -96,9 +96,3 @@ def test_a_fire_suggests_the_polarity_without_settling_it(picture, palette):
 def test_a_picture_declared_thermal_in_an_unknown_palette_still_has_an_intensity():
     frame = open_still(encode(landscape()), modality=Modality.THERMAL)
     assert (frame.modality, frame.thermal.palette, frame.thermal.polarity_known) == (Modality.THERMAL, None, False)
-
-
-def test_video_frames_are_recognised_too():
-    metadata = open_still(encode(HEAT)).metadata
-    assert Frame.from_pixels(IRON[HEAT], metadata).thermal.palette == "iron"
-    assert Frame.from_pixels(IRON[HEAT], metadata, Modality.RGB).thermal is None

@@ -32,7 +32,7 @@ def analyse(source, **options):
 
 
 def saved(image, kind="JPEG", **options):
-    image.save(encoded := BytesIO(), kind, quality=92, **options)
+    image.save(encoded := BytesIO(), kind, **options)
     return encoded.getvalue()
 
 
@@ -137,3 +137,15 @@ def test_the_skyline_is_searched_only_where_there_is_one():
 
 def test_the_shipped_packages_fit_in_60_mb():
     assert 10e6 < sum(path.stat().st_size for path in SHIPPED_PACKAGES.glob("*/*")) <= 60e6
+
+
+def test_a_ring_of_fire_is_located_at_its_hottest_point_with_its_area_on_the_ground():
+    celsius = np.full((512, 640), 20, np.float32)
+    cv2.circle(celsius, (320, 256), 100, 300, 6)
+    celsius[253:260, 417:424] = 500
+    hfov = 2 * np.degrees(np.arctan(0.32))  # pixels of 0.1 m
+    pose = Overrides(lat=0, lon=10, height_m=100, yaw=0, pitch=-90, hfov=hfov)
+    (ring,) = analyse(saved(Image.fromarray(celsius), "TIFF", compression="raw"), overrides=pose).detections
+
+    assert (ring.location.lon - 10) * 111_320 == pytest.approx(10, abs=0.5)
+    assert ring.area_m2 == pytest.approx((celsius > 100).sum() / 100, rel=0.03)

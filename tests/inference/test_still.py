@@ -35,10 +35,9 @@ def test_a_picture_is_recognised_by_content_whatever_its_name(kind, tmp_path):
 def test_a_dji_mpo_is_a_jpeg():
     path = sample("drone/stills/dji_phantom3_fc300s_nadir_fullsize.jpg")
     with path.open("rb") as file:
-        header = probe(file)
+        assert probe(file) == "JPEG"
         assert file.tell() == 0
-    assert header.content_type == "image/jpeg"
-    assert open_still(path).size_wh == header.stored_size_wh
+    assert open_still(path).size_wh == Image.open(path).size
 
 
 @pytest.mark.parametrize("kind", KINDS)

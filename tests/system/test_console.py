@@ -79,7 +79,8 @@ def test_an_acknowledgement_is_seen_by_a_viewer_who_cannot_give_one(site, consol
     expect(viewer.locator("#heading").get_by_role("button", name="Acknowledge")).to_have_count(0)
 
     operator.locator("#heading").get_by_role("button", name="Acknowledge").click()
-    expect(viewer.locator("#facts")).to_contain_text("by operator-")
+    expect(viewer.locator("#heading")).to_contain_text("By operator-")
+    operator.once("dialog", lambda dialog: dialog.accept())
     operator.get_by_role("button", name="Close incident").click()
     expect(row_at(viewer, place)).to_have_count(0)
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from django.core.management.base import BaseCommand, CommandError
 
 from inference.datasets import DatasetError
-from inference.serving.package import PackageError
 from inference.training.recipe import RecipeError, load_recipe
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ class RecipeCommand(BaseCommand):
         try:
             for recipe in [load_recipe(name) for name in recipes]:
                 self.handle_run(Run(recipe, runs / recipe.name), **options)
-        except (RecipeError, PackageError, DatasetError, WeightsUnavailableError) as error:
+        except (RecipeError, DatasetError, WeightsUnavailableError) as error:
             raise CommandError(error) from error
 
     def handle_run(self, run: "Run", **options: Any) -> None:

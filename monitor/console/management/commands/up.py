@@ -1,5 +1,3 @@
-import ipaddress
-import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -9,7 +7,7 @@ from django.db import connections
 from monitor.accounts.links import first_admin_path
 from monitor.ingest.configuration import pipeline_options
 from monitor.system.database import DatabaseCommand
-from monitor.system.management.commands.web import add_address_arguments, listen
+from monitor.system.management.commands.web import add_address_arguments, in_url, is_everywhere, listen
 from monitor.system.supervisor import Child, supervise
 
 
@@ -23,18 +21,13 @@ class Command(DatabaseCommand):
         pipeline_options()  # a bad setting is reported once, here, and not by a worker that keeps restarting
         # The socket is held here, so that clients wait through a restart instead of being refused.
         with listen(host, port) as listener:
-            bound, port = listener.getsockname()[:2]
-            address = ipaddress.ip_address(bound)
-            name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
-            url = settings.PUBLIC_URL or f"http://{name}:{port}"
+            name = "localhost" if is_everywhere(listener) else in_url(host)
+            url = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
             self.stdout.write(f"Emberwatch is at {url}/ and keeps its data in {settings.DATA_DIR}")
             if path := first_admin_path():
                 self.stdout.write(f"Create the first admin with this one-time link:\n\n    {url}{path}\n")
             self.stdout.flush()
             connections.close_all()
 
-            # On a field network, drones use whatever address the laptop was given today.
-            hosts = "*" if address.is_unspecified else ",".join([*settings.ALLOWED_HOSTS, name])
-            environment = {"EMBERWATCH_ALLOWED_HOSTS": os.environ.get("EMBERWATCH_ALLOWED_HOSTS") or hosts}
             descriptor = listener.fileno()
-            supervise([Child(["web", "--fd", str(descriptor)], environment, [descriptor]), Child(["worker"])])
+            supervise([Child(["web", "--host", host, "--fd", str(descriptor)], [descriptor]), Child(["worker"])])

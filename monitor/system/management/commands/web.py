@@ -1,8 +1,11 @@
+import ipaddress
+import os
 import socket
 from argparse import ArgumentParser
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 from django.core.management import CommandError
 from django.db import connections
 
@@ -22,6 +25,14 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host}, port {port}: {error}") from error
 
 
+def is_everywhere(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
+
+
+def in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
 class Command(DatabaseCommand):
     help = "Runs the web server alone."
 
@@ -33,6 +44,9 @@ class Command(DatabaseCommand):
         stop_with_supervisor()
         connections.close_all()
         listener = listen(host, port) if fd is None else socket.socket(fileno=fd)
+        if "EMBERWATCH_ALLOWED_HOSTS" not in os.environ:
+            # On a field network, drones use whatever address the laptop was given today.
+            settings.ALLOWED_HOSTS += ["*" if is_everywhere(listener) else in_url(host)]
         config = uvicorn.Config(
             "monitor.asgi:application",
             lifespan="off",
