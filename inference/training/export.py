@@ -18,6 +18,7 @@ from inference.options import PipelineOptions
 from inference.serving.package import CARD_FILE, MODEL_FILE, TRAINED_FILE, Card, Package, Preprocessing, sha256_of
 from inference.serving.session import Session, fitted
 from inference.training.batches import as_tensor
+from inference.training.pointwise import linear_to_pointwise
 from inference.training.recipe import Recipe
 from inference.training.run import Run
 from inference.training.samples import Samples
@@ -81,7 +82,7 @@ def _quantise(model: onnx.ModelProto, recipe: Recipe, data_root: Path) -> onnx.M
     pictures = [fitted(samples.make(samples.slots[index]).pixels, _preprocessing(recipe)) for index in chosen]
     is_transformer = any(node.op_type == "LayerNormalization" for node in model.graph.node)
     nncf.set_log_level(logging.ERROR)
-    return nncf.quantize(
+    quantised = nncf.quantize(
         model,
         nncf.Dataset(pictures, lambda picture: {INPUT: as_tensor([picture]).contiguous().numpy()}),
         subset_size=len(pictures),
@@ -91,6 +92,9 @@ def _quantise(model: onnx.ModelProto, recipe: Recipe, data_root: Path) -> onnx.M
         # Seven-bit weights: without VNNI, the sum of two eight-bit products saturates.
         advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
     )
+    if is_transformer:
+        linear_to_pointwise(quantised)
+    return quantised
 
 
 def _decoding_nodes(model: onnx.ModelProto) -> list[str]:

@@ -22,8 +22,10 @@ class Neck(nn.Module):
         super().__init__()
         fine, middle, coarse = WIDTHS
         self.context = nn.Sequential(Conv(channels[2], coarse), SPPF(coarse, coarse))
-        self.down_middle = C2f(coarse + channels[1], middle)
-        self.down_fine = C2f(middle + channels[0], fine)
+        # Joined maps share one INT8 scale, so the backbone's are first brought into the neck's range.
+        self.enter_middle, self.enter_fine = Conv(channels[1], middle), Conv(channels[0], fine)
+        self.down_middle = C2f(coarse + middle, middle)
+        self.down_fine = C2f(middle + fine, fine)
         self.shrink_fine = Conv(fine, fine, 3, 2)
         self.up_middle = C2f(fine + middle, middle)
         self.shrink_middle = Conv(middle, middle, 3, 2)
@@ -31,8 +33,8 @@ class Neck(nn.Module):
 
     def forward(self, levels: list[Tensor]) -> list[Tensor]:
         coarse = self.context(levels[2])
-        middle = self.down_middle(torch.cat([interpolate(coarse, scale_factor=2.0), levels[1]], 1))
-        fine = self.down_fine(torch.cat([interpolate(middle, scale_factor=2.0), levels[0]], 1))
+        middle = self.down_middle(torch.cat([interpolate(coarse, scale_factor=2.0), self.enter_middle(levels[1])], 1))
+        fine = self.down_fine(torch.cat([interpolate(middle, scale_factor=2.0), self.enter_fine(levels[0])], 1))
         middle = self.up_middle(torch.cat([self.shrink_fine(fine), middle], 1))
         coarse = self.up_coarse(torch.cat([self.shrink_middle(middle), coarse], 1))
         return [fine, middle, coarse]
@@ -50,6 +52,9 @@ class Yolo(nn.Module):
         # Ultralytics' loss looks for the head at `model[-1]`, and for its gains in `args`.
         self.model = nn.Sequential(Neck(channels), detect)
         self.args = SimpleNamespace(box=7.5, cls=1.0, dfl=1.5)
+        for layer in list(self.model.modules()):
+            if isinstance(layer, Conv):
+                layer.act = nn.ReLU6(inplace=True)  # bounded, unlike SiLU, so eight bits lose little of it
 
     def _predict(self, pictures: Tensor) -> Any:
         return self.model(self.backbone(self.standardise(pictures)))
