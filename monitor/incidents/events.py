@@ -12,13 +12,13 @@ def incident_changed(incident: Incident, change: str, cause: Frame | None = None
     log.append(
         f"incident.{change}",
         upload_id=str(cause.upload_id) if cause else None,
-        incident=IncidentOut.from_orm(incident).model_dump(mode="json"),
+        incident=IncidentOut.from_orm(incident).model_dump(),
     )
 
 
 def review_listed(sighting: Sighting) -> None:
     upload_id = str(sighting.frame.upload_id)
-    log.append("review.listed", upload_id=upload_id, sighting=SightingOut.from_orm(sighting).model_dump(mode="json"))
+    log.append("review.listed", upload_id=upload_id, sighting=SightingOut.from_orm(sighting).model_dump())
 
 
 def review_cleared(sightings: Sequence[Sighting]) -> None:

@@ -83,7 +83,7 @@ def fail(upload: Upload, error: str) -> None:
     with log.locked():
         if _end_lease(_held(upload), Status.FAILED, error=error):
             upload.refresh_from_db()
-            log.append("upload.failed", upload_id=str(upload.id), upload=UploadOut.of(upload).model_dump(mode="json"))
+            log.append("upload.failed", upload_id=str(upload.id), upload=UploadOut.of(upload).model_dump())
 
 
 def retry(upload: Upload) -> bool:
