@@ -7,8 +7,7 @@ from monitor.exercise.errors import AlreadyRunningError, ExerciseError
 from monitor.exercise.launch import launch
 from monitor.exercise.removal import remove_exercises
 from monitor.ingest.schemas import Problem
-from monitor.system.address import recorded_address
-from monitor.system.management.commands.web import in_url
+from monitor.system.address import in_url, recorded_address
 
 router = Router(tags=["Exercises"], auth=OPERATORS)
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from monitor.accounts.models import Token
 from monitor.exercise.errors import ExerciseError
-from monitor.fleet.models import Drone
+from monitor.fleet.models import Drone, State
 
 
 @contextmanager
@@ -18,6 +18,8 @@ def enrolled(count: int) -> Iterator[dict[str, str]]:
         yield tokens
     finally:
         Token.objects.filter(drone__is_exercise=True, revoked_at=None).update(revoked_at=timezone.now())
+        # If the server went away first, it never heard them land, and would show them as lost.
+        Drone.objects.filter(is_exercise=True).update(state=State.LANDED)
 
 
 def _drone(name: str) -> Drone:

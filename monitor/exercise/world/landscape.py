@@ -93,9 +93,10 @@ def _cover(camera: Camera, tiles: list[Pixels], depths: Floats, slopes: Floats) 
     levels = np.clip(np.log2(depths / camera.focal_px / cover.TEXEL_M) + 0.5, 0, len(tiles) - 1).astype(int)
     bands = []
     for level in np.unique(levels).tolist():
-        east, north = _fan(camera, depths[levels == level], slopes, cover.TEXEL_M * 2**level)
-        middle = len(tiles[level]) / 2
-        bands.append(cv2.remap(tiles[level], east + middle, north + middle, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP))
+        in_tiles = _fan(camera, depths[levels == level], slopes, cover.SIDE * cover.TEXEL_M)
+        # Wrapped here, because OpenCV is several times slower at it.
+        x, y = ((each - np.rint(each) + 0.5) * len(tiles[level]) for each in in_tiles)
+        bands.append(cv2.remap(tiles[level], x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP))
     return np.concatenate(bands)
 
 

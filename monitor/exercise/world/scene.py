@@ -22,13 +22,14 @@ class Scene:
 
     def photograph(self, camera: Camera, time_s: float) -> Pixels:
         picture = draw_landscape(camera, self.land, self._tiles, self.fire, time_s)
+        # Grain stands in for leaves on the sides of near trees, which a map from above cannot hold.
+        cv2.multiply(picture, self._grain, picture, scale=1 / 128)
         # Flames show through their own smoke, so they go between the plume and a thin veil of its youngest puffs.
         puffs = self.fire.puffs(time_s)
         self._sprites.paint_smoke(picture, camera, puffs)
         self._sprites.paint_flames(picture, camera, self.fire.flames(time_s))
         self._sprites.paint_smoke(picture, camera, Billboards(*(each[puffs.ages < 0.12] for each in puffs)), 0.2)
-        # Grain stands in for leaves on the sides of near trees, which a map from above cannot hold.
-        return np.asarray(cv2.multiply(picture, self._grain, scale=1 / 128), np.uint8)
+        return picture
 
 
 def _grain(rng: np.random.Generator) -> Pixels:

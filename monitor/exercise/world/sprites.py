@@ -43,9 +43,9 @@ class Sprites:
 
 def _far_to_near(camera: Camera, boards: Billboards) -> list[tuple[int, float, float, float]]:
     """The index, x, y and side in pixels of each that is in front of the camera."""
-    x, y, scale = camera.project(boards.points)
+    x, y, scale = (each.tolist() for each in camera.project(boards.points))
     ahead = [index for index in np.argsort(scale).tolist() if 0 < scale[index] < camera.focal_px / NEAREST_M]
-    return [(index, x[index], y[index], scale[index] * boards.sizes_m[index]) for index in ahead]
+    return [(index, x[index], y[index], scale[index] * float(boards.sizes_m[index])) for index in ahead]
 
 
 def _paint(canvas: Pixels, sprite: Pixels, left: float, top: float, side: float) -> None:
