@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from inference.media.errors import UnreadableMedia
@@ -15,20 +15,35 @@ _ASS_START = re.compile(rf"Dialogue:[^,]*,{_TIME},")
 _UNTIMED_START = re.compile(r"(?:^|(?<=[\r\n]))[ \t]*\d+[ \t]*[\r\n]")
 _UNTIMED_CONTENT = re.compile(r"\[latitude\s*:|GPS\s*\(")
 
+Cue = tuple[float | None, str]  # seconds into the video, text
+
 
 def looks_like_subtitles(text: str) -> bool:
     timed = _SRT_START.search(text) or _ASS_START.search(text)
     return bool(timed or (_UNTIMED_START.search(text) and _UNTIMED_CONTENT.search(text)))
 
 
-def read_subtitles(text: str) -> list[Fix]:
-    fixes = [replace(read_cue(cue), offset_s=offset_s) for offset_s, cue in _cues(text)]
+def read_subtitles(text: str, step_s: float = 0) -> list[Fix]:
+    return read_cues(_cues(text), step_s)
+
+
+def read_cues(cues: Iterable[Cue], step_s: float = 0) -> list[Fix]:
+    """Cues that follow another by less than `step_s` are passed over."""
+    fixes = [replace(read_cue(cue), offset_s=offset_s) for offset_s, cue in _thinned(cues, step_s)]
     if all(fix == Fix(fix.offset_s) for fix in fixes):
         raise UnreadableMedia("The subtitles hold no drone telemetry: no cue has a position, a height or a clock.")
     return _in_degrees(_timed_by_clock(fixes))
 
 
-def _cues(text: str) -> Iterator[tuple[float | None, str]]:
+def _thinned(cues: Iterable[Cue], step_s: float) -> Iterator[Cue]:
+    last_s = None
+    for offset_s, cue in cues:
+        if offset_s is None or last_s is None or abs(offset_s - last_s) >= step_s:
+            last_s = offset_s
+            yield offset_s, cue
+
+
+def _cues(text: str) -> Iterator[Cue]:
     start = next((start for start in (_SRT_START, _ASS_START) if start.search(text)), None)
     if start is None:
         yield from ((None, cue) for cue in _UNTIMED_START.split(text) if cue.strip())
