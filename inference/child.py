@@ -1,28 +1,19 @@
 """Runs the pipeline in a child process, so that a file which crashes or hangs a decoder costs only that child."""
 
-import logging
 import multiprocessing
 import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import tzinfo
-from functools import lru_cache
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from pathlib import Path
+from typing import Any, overload
 
 from inference.analysis import Analysis
-from inference.geo import Terrain, TerrainError
+from inference.jobs import Job, SampleAnswer, SampleJob, StillJob, SurveyJob
 from inference.media.errors import UnreadableMedia
-from inference.media.frame import Modality
-from inference.media.header import MAX_PIXELS
-from inference.media.metadata import Overrides
-from inference.media.still import open_still
+from inference.media.video.container import Survey
 from inference.options import PipelineOptions
-
-logger = logging.getLogger(__name__)
 
 START_DEADLINE_S = 120
 PULSE_S = 2
@@ -34,17 +25,6 @@ class ChildCrashedError(Exception):
 
 class ChildUnavailableError(Exception):
     """Before it was given a file, so the file is not to blame."""
-
-
-@dataclass(frozen=True)
-class Job:
-    data: bytes = field(repr=False)
-    overrides: Overrides | None = None
-    zone: tzinfo | None = None
-    modality: Modality | None = None
-    mop_up: bool = False
-    terrain: tuple[Path, ...] = ()
-    max_pixels: int = MAX_PIXELS
 
 
 class Analyser:
@@ -81,7 +61,14 @@ class Analyser:
             self._pipe.close()
             self.process = None
 
-    def analyse(self, job: Job, pulse: Callable[[], None] = lambda: None) -> Analysis:
+    @overload
+    def analyse(self, job: StillJob, pulse: Callable[[], None] = ...) -> Analysis: ...
+    @overload
+    def analyse(self, job: SurveyJob, pulse: Callable[[], None] = ...) -> Survey: ...
+    @overload
+    def analyse(self, job: SampleJob, pulse: Callable[[], None] = ...) -> SampleAnswer: ...
+
+    def analyse(self, job: Job, pulse: Callable[[], None] = lambda: None) -> Any:
         """Calls `pulse` every few seconds for as long as it waits."""
         try:
             self._pipe.send(job)
@@ -97,23 +84,23 @@ class Analyser:
             raise answer
         return answer
 
-    def _answer(self, pulse: Callable[[], None]) -> Analysis | UnreadableMedia:
+    def _answer(self, pulse: Callable[[], None]) -> object:
         deadline = time.monotonic() + self._deadline_s
         while not self._pipe.poll(min(PULSE_S, self._deadline_s)):
             if time.monotonic() >= deadline:
                 raise ChildCrashedError(f"took over {self._deadline_s:g} s")
             pulse()
         try:
-            answer: Analysis | UnreadableMedia = self._pipe.recv()
+            return self._pipe.recv()
         except (EOFError, OSError) as error:
             raise ChildCrashedError("crashed the analyser") from error
-        return answer
 
 
 def _serve(pipe: Connection, options: PipelineOptions) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # sent to the whole group; the parent ends us in its own time
         signal.signal(number, signal.SIG_IGN)
     from inference.pipeline import Pipeline
+    from inference.runner import Runner
     from inference.serving.package import PackageError
 
     try:
@@ -122,22 +109,12 @@ def _serve(pipe: Connection, options: PipelineOptions) -> None:
     except (PackageError, RuntimeError) as error:
         pipe.send(str(error))
         return
+    runner = Runner(pipeline)
     with suppress(EOFError, ConnectionError):  # the parent has gone
         pipe.send("")
         while True:
             job: Job = pipe.recv()
             try:
-                frame = open_still(job.data, job.overrides, job.zone, job.modality, job.max_pixels)
-                pipe.send(pipeline.analyse(frame, _terrain(tuple(filter(Path.is_file, job.terrain))), job.mop_up))
+                pipe.send(runner.run(job))
             except UnreadableMedia as error:
                 pipe.send(error)
-
-
-@lru_cache(maxsize=1)
-def _terrain(paths: tuple[Path, ...]) -> Terrain | None:
-    """A lost elevation model makes positions vaguer, and says so in their radius. It must not stop alerts."""
-    try:
-        return Terrain(paths) if paths else None
-    except TerrainError:
-        logger.exception("Locating without terrain")
-        return None

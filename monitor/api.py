@@ -13,10 +13,16 @@ from inference.media.errors import UnreadableMedia
 from monitor.accounts.auth import VIEWERS, signed_in_or_token, why_unauthenticated
 from monitor.accounts.gate import DISK_FULL
 from monitor.console.api import router as console
+from monitor.exercise.api import router as exercise
 from monitor.incidents.actions import ConflictError
 from monitor.incidents.api import router as incidents
 from monitor.ingest.api import router as uploads
+from monitor.ingest.limits import TooLargeError
 from monitor.ingest.pictures import router as pictures
+from monitor.ingest.telemetry import router as telemetry
+from monitor.transfer.cards import router as cards
+from monitor.transfer.tus import router as resumable
+from monitor.transfer.whole import router as whole_files
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +35,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
     docs_decorator=signed_in_or_token,
 )
-for router in (uploads, pictures, incidents, console):
+for router in (whole_files, uploads, resumable, cards, telemetry, pictures, incidents, console, exercise):
     api.add_router("", router)
 
 
@@ -55,7 +61,7 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(UnreadableMedia)
 def _unreadable(request: HttpRequest, error: UnreadableMedia) -> HttpResponse:
-    return _error(request, 422, str(error))
+    return _error(request, 413 if isinstance(error, TooLargeError) else 422, str(error))
 
 
 @api.exception_handler(ConflictError)

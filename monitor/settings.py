@@ -30,6 +30,7 @@ ANALYSERS = env.int("EMBERWATCH_ANALYSERS", min(os.cpu_count() or 1, 4))
 ANALYSIS_DEADLINE_S = env.float("EMBERWATCH_ANALYSIS_DEADLINE_S", 30)
 MAX_STILL_BYTES = env.int("EMBERWATCH_MAX_STILL_MB", 200) * 10**6
 MAX_STILL_PIXELS = env.int("EMBERWATCH_MAX_STILL_MEGAPIXELS", 100) * 10**6
+MAX_VIDEO_BYTES = round(env.float("EMBERWATCH_MAX_VIDEO_GB", 32) * 10**9)
 MAX_TERRAIN_BYTES = env.int("EMBERWATCH_MAX_TERRAIN_MB", 4000) * 10**6
 MERGE_DISTANCE_M = env.float("EMBERWATCH_MERGE_DISTANCE_M", 150)
 
@@ -122,6 +123,7 @@ LOGIN_REDIRECT_URL = "console"
 
 # Django
 
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 10**6  # the list of a full card
 ROOT_URLCONF = "monitor.urls"
 INSTALLED_APPS = [
     "monitor.system",
@@ -131,8 +133,11 @@ INSTALLED_APPS = [
     "monitor.maps",
     "monitor.lab",
     "monitor.ingest",
+    "monitor.transfer",
+    "monitor.streams",
     "monitor.incidents",
     "monitor.console",
+    "monitor.exercise",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -114,8 +114,8 @@ class Site:
     def operator(self):
         return self.add_user("duty", "operator")[0]
 
-    def request(self, method, path, token=None, **options):
-        headers = {"Authorization": f"Bearer {token or self.operator}"}
+    def request(self, method, path, token=None, headers=(), **options):
+        headers = {"Authorization": f"Bearer {token or self.operator}", **dict(headers)}
         return self.http.request(method, f"/api/v1/{path}", headers=headers, **options)
 
     def get(self, path, **parameters):

@@ -27,7 +27,7 @@ def probe(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> str:
 
 
 def open_header(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Image.Image:
-    name = _format_of(file)
+    name = format_of(file)
     too_large = f"over the limit of {max_pixels / 1e6:g} megapixels"
     try:
         image = Image.open(file, formats=[name])
@@ -40,7 +40,7 @@ def open_header(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Image.Image:
     return image
 
 
-def _format_of(file: BinaryIO) -> str:
+def format_of(file: BinaryIO) -> str:
     file.seek(0)
     head = file.read(12)
     file.seek(0)
@@ -50,4 +50,4 @@ def _format_of(file: BinaryIO) -> str:
     for name, signatures in SIGNATURES.items():
         if kind.startswith(signatures):
             return name
-    raise UnreadableMedia("The file is not a picture: expected JPEG, PNG, TIFF or WebP.")
+    raise UnreadableMedia("The file is not a picture: expected JPEG, PNG, TIFF or WebP, or video as MP4, MOV or TS.")

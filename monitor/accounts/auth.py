@@ -15,6 +15,7 @@ from ninja.errors import AuthenticationError, HttpError
 from ninja.security import HttpBearer, SessionAuth
 
 from monitor.accounts.models import Principal, Token, User
+from monitor.fleet.models import Drone
 
 Rule = Callable[[Principal], bool]
 
@@ -25,6 +26,10 @@ class ApiRequest(HttpRequest):
 
 class UserRequest(HttpRequest):
     auth: User
+
+
+class DroneRequest(HttpRequest):
+    auth: Drone
 
 
 def principal_of(request: HttpRequest) -> Principal | None:
@@ -84,4 +89,5 @@ def _allowing(rule: Rule, refusal: str) -> list[HttpBearer | SessionAuth]:
 VIEWERS = _allowing(lambda who: isinstance(who, User), "A drone's token can only send and check its own uploads.")
 OPERATORS = _allowing(lambda who: isinstance(who, User) and who.can_operate, "This needs the operator role.")
 SENDERS = _allowing(lambda who: not isinstance(who, User) or who.can_operate, "Uploading needs the operator role.")
+DRONES = _allowing(lambda who: isinstance(who, Drone), "This needs a drone's token.")
 ANYONE = _allowing(lambda _: True, "")

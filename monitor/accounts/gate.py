@@ -1,12 +1,15 @@
 """Django spools a whole request body before any view looks at it. This refuses a body before it is read."""
 
+import asyncio
 import errno
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any
 
+from asgiref.sync import async_to_sync
 from channels.db import database_sync_to_async
 from django.conf import settings
+from django.http import HttpRequest
 
 from monitor.accounts.auth import principal_of, request_from, why_unauthenticated
 from monitor.accounts.models import Role, User
@@ -16,6 +19,8 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 FORM_BYTES = 100_000  # room for any form, and for the multipart wrapping of a file
+RESUMABLE = "/api/v1/resumable/"
+STALLED_S = 20
 DISK_FULL = "The server's disk is full. Keep the file and send it again later."
 
 
@@ -25,6 +30,10 @@ class BodyGate:
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
+        if scope["path"].startswith(RESUMABLE):
+            method = headers.get(b"x-http-method-override", b"").decode("latin-1").upper() or scope["method"]
+            return await self._application({**scope, "method": method, "body": receive}, _no_body(), send)
+
         declared = int(headers.get(b"content-length", 0))
         limit = FORM_BYTES
         if declared > limit or b"transfer-encoding" in headers:
@@ -38,6 +47,8 @@ class BodyGate:
                 return await _refuse(send, 401, why_unauthenticated(authorization))
 
         too_large = f"The request is over the limit of {(limit - FORM_BYTES or limit) / 1e6:g} MB."
+        if scope["path"] == "/api/v1/uploads":
+            too_large += f" A longer video must go by {RESUMABLE}."
         if declared > limit:
             return await _refuse(send, 413, too_large)
 
@@ -58,6 +69,28 @@ class BodyGate:
             if error.errno != errno.ENOSPC:
                 raise
             return await _refuse(send, 507, DISK_FULL)
+
+
+def streamed_body(request: HttpRequest) -> Iterator[bytes]:
+    """Under RESUMABLE, the view reads the body as it arrives. It ends early if the link breaks or stalls."""
+
+    @async_to_sync
+    async def next_message() -> Message:
+        try:
+            return await asyncio.wait_for(request.scope["body"](), STALLED_S)  # type: ignore[attr-defined]
+        except TimeoutError:
+            return {}
+
+    message: Message = {"more_body": True}
+    while message.get("more_body"):
+        message = next_message()
+        yield message.get("body", b"")
+
+
+def _no_body() -> Receive:
+    messages: asyncio.Queue[Message] = asyncio.Queue()
+    messages.put_nowait({"type": "http.request"})
+    return messages.get
 
 
 async def _refuse(send: Send, status: int, detail: str) -> None:

@@ -8,9 +8,10 @@ from monitor.accounts.auth import UserRequest
 from monitor.fleet.models import Drone
 from monitor.incidents.models import open_incidents, review_list
 from monitor.incidents.schemas import IncidentOut, SightingOut, incidents_to_show, sightings_to_show
-from monitor.ingest import health, queue
+from monitor.ingest import failures, health
 from monitor.ingest.schemas import UploadOut
 from monitor.live import log
+from monitor.streams.models import wanted_streams
 
 router = Router(tags=["Console"])
 
@@ -29,6 +30,17 @@ class DroneOut(Schema):
     could_not_see: str
     lat: float | None
     lon: float | None
+    is_exercise: bool
+    state: str = Field(description="`flying` or `landed` as it last reported, or empty")
+    heading: float | None
+    battery_percent: float | None
+    telemetry_at: datetime | None
+
+
+class StreamOut(Schema):
+    drone_id: int
+    state: str = Field(description="`connecting`, `live`, `frozen` or `down`")
+    reason: str
 
 
 class SystemStatus(Schema):
@@ -36,6 +48,7 @@ class SystemStatus(Schema):
     seq: int
     queue: health.QueueState
     drones: list[DroneOut]
+    streams: list[StreamOut]
 
 
 @router.get("/snapshot", response=Snapshot)
@@ -46,12 +59,17 @@ def snapshot(request: UserRequest) -> dict[str, Any]:
         "seq": log.head(),
         "incidents": incidents_to_show(open_incidents()),
         "review": sightings_to_show(review_list()),
-        "failures": [UploadOut.of(upload) for upload in queue.failures().select_related("drone", "user")],
+        "failures": [UploadOut.of(upload) for upload in failures.listed().select_related("drone", "user")],
     }
 
 
 @router.get("/status", response=SystemStatus)
 def status(request: UserRequest) -> dict[str, Any]:
     """What is not logged because only the latest matters: workers, the queue, and where each drone is."""
-    drones = Drone.objects.filter(is_active=True)
-    return {"now": timezone.now(), "seq": log.head(), "queue": health.queue_state(), "drones": drones}
+    return {
+        "now": timezone.now(),
+        "seq": log.head(),
+        "queue": health.queue_state(),
+        "drones": Drone.objects.filter(is_active=True),
+        "streams": wanted_streams(),
+    }

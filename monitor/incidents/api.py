@@ -11,6 +11,7 @@ from monitor.accounts.auth import OPERATORS, UserRequest
 from monitor.incidents import actions
 from monitor.incidents.models import Incident, Sighting, review_list
 from monitor.incidents.schemas import IncidentOut, SightingOut, incidents_to_show, sightings_to_show
+from monitor.ingest.models import Realm
 
 router = Router(tags=["Incidents"])
 
@@ -25,6 +26,7 @@ class Page(LimitOffsetPagination):
 
 class IncidentFilter(FilterSchema):
     status: Annotated[list[Incident.Status] | None, FilterLookup("status__in")] = None
+    realm: Realm | None = None
     since: Annotated[Moment | None, FilterLookup("last_seen_at__gte")] = None
     until: Annotated[Moment | None, FilterLookup("first_seen_at__lte")] = None
 

@@ -81,7 +81,9 @@ def _with_partner(frame: Frame, sightings: Sequence[Sighting]) -> Iterator[tuple
 
 def _open(sighting: Sighting, user: User | None = None) -> Incident:
     at = sighting.captured_at
-    return Incident.objects.create(frame=sighting.frame, first_seen_at=at, last_seen_at=at, opened_by=user)
+    return Incident.objects.create(
+        realm=sighting.realm, frame=sighting.frame, first_seen_at=at, last_seen_at=at, opened_by=user
+    )
 
 
 def _add(incident: Incident, sightings: Sequence[Sighting]) -> Incident:

@@ -25,12 +25,13 @@ Known = TypeVar("Known", bound=Observation)
 
 def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> Incident | None:
     at = sighting.captured_at
-    current = open_incidents().filter(last_seen_at__gte=at - SAME_FIRE, first_seen_at__lte=at + SAME_FIRE)
+    of_realm = open_incidents().filter(realm=sighting.realm)
+    current = of_realm.filter(last_seen_at__gte=at - SAME_FIRE, first_seen_at__lte=at + SAME_FIRE)
     # One picture's errors are shared, so two fires that it shows apart are apart, however vaguely both are placed.
     others = [other.incident_id for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
     if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
-    previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=open_incidents()))
+    previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=of_realm))
     incident = previous.incident if previous else None
     left_behind = incident and sighting.error_m and sighting.metres_from(incident) > sighting.error_m
     return None if left_behind else incident
@@ -39,7 +40,7 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
 def repeats_of(sighting: Sighting) -> list[Sighting]:
     """Weak sightings of the same place in other shots."""
     at, frame = sighting.captured_at, sighting.frame
-    weak = review_list().filter(captured_at__range=(at - REPEAT, at + REPEAT))
+    weak = review_list().filter(realm=sighting.realm, captured_at__range=(at - REPEAT, at + REPEAT))
     weak = weak.exclude(frame__in=[frame.id, frame.partner_id or frame.id])
     same_place = [other for other in _in_sight(sighting, weak) if _mismatch(sighting, other) is not None]
     previous = _on_the_same_pass(sighting, weak)

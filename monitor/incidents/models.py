@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from inference.analysis import UNBOXED_LABEL
 from inference.geo import Location, Method, distance_m
 from monitor.accounts.models import User
-from monitor.ingest.models import Frame
+from monitor.ingest.models import Frame, Realm
 
 LOCATION = TypeAdapter(Location)
 TRIANGULATED = "triangulated"
@@ -18,6 +18,7 @@ TRIANGULATED = "triangulated"
 class Observation(models.Model):
     """What was seen and where. With no position, `method` is empty; with only a bearing, `lat` is."""
 
+    realm = models.CharField(max_length=8, choices=Realm, default=Realm.CURRENT)
     labels = models.JSONField(default=list)
     score = models.FloatField(default=0)
     peak_c = models.FloatField(null=True)

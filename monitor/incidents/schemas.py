@@ -5,12 +5,14 @@ from django.db.models import QuerySet
 from ninja import Field, Schema
 
 from monitor.incidents.models import Incident, Observation, Sighting
+from monitor.ingest.models import Realm
 
 SENDER = ("frame__upload__drone", "frame__upload__user")
 
 
 class ObservationOut(Schema):
     id: int
+    realm: Realm = Field(description="`archive` sounds no alarm, and `exercise` is not a real fire")
     labels: list[str]
     score: float
     peak_c: float | None
@@ -25,6 +27,7 @@ class ObservationOut(Schema):
     origin_lat: float | None = Field(None, validation_alias="location.origin_lat")
     origin_lon: float | None = Field(None, validation_alias="location.origin_lon")
     frame_id: int
+    clip_s: float | None = Field(validation_alias="frame.clip_s", description="That frame's moment in its video")
     upload_id: UUID = Field(validation_alias="frame.upload_id")
     sender: str = Field(validation_alias="frame.upload.sender_name")
 

@@ -47,9 +47,11 @@ def _sources_first(detection: Detection) -> tuple[bool, bool, float]:
 
 
 def _sighting(frame: Frame, detection: Detection) -> Sighting:
-    flight_id = frame.upload.flight_id
+    # Flights that nobody named may yet be joined, so all of a sender's are taken to share a compass error.
+    flight_id = frame.upload.flight_id if frame.upload.fields.flight else None
     sighting = Sighting(
         frame=frame,
+        realm=frame.upload.realm,
         sender=frame.sender,
         flight_key=f"flight:{flight_id}" if flight_id else frame.sender,
         captured_at=frame.captured_at,

@@ -1,32 +1,15 @@
 from uuid import UUID
 
-import ninja
-from django.conf import settings
-from ninja import File, Form, Router, UploadedFile
+from ninja import Router
 from ninja.errors import HttpError
 
 from monitor.accounts.auth import ANYONE, OPERATORS, SENDERS, ApiRequest, UserRequest
 from monitor.accounts.models import Principal, User
-from monitor.ingest import queue
-from monitor.ingest.fields import UploadFields
-from monitor.ingest.intake import accept
+from monitor.ingest import failures
 from monitor.ingest.models import Upload
-from monitor.ingest.schemas import Accepted, Problem, UploadOut
+from monitor.ingest.schemas import UploadOut
 
 router = Router(tags=["Uploads"])
-
-
-@router.post("/uploads", auth=SENDERS, response={202: Accepted, frozenset({401, 403, 413, 422, 507}): Problem})
-def upload(request: ApiRequest, file: File[UploadedFile], fields: Form[UploadFields]) -> ninja.Status[Accepted]:
-    """Sends a JPEG, PNG, TIFF or WebP picture. Fields take precedence over the file's EXIF and XMP.
-
-    202 means that it is stored and will be analysed. The same sender, bytes and fields get the same id again.
-    """
-    if len(request.FILES.getlist("file")) > 1:
-        raise HttpError(422, "Send one file in each request.")
-    if (file.size or 0) > settings.MAX_STILL_BYTES:
-        raise HttpError(413, f"The file is over the limit of {settings.MAX_STILL_BYTES / 1e6:g} MB.")
-    return ninja.Status(202, Accepted(id=accept(request.auth, file, fields).id))
 
 
 @router.get("/uploads/{upload_id}", auth=ANYONE)
@@ -36,7 +19,7 @@ def upload_status(request: ApiRequest, upload_id: UUID) -> UploadOut:
 
 @router.post("/uploads/{upload_id}/retry", auth=SENDERS)
 def retry_upload(request: ApiRequest, upload_id: UUID) -> UploadOut:
-    if not queue.retry(find_upload(request.auth, upload_id)):
+    if not failures.retry(find_upload(request.auth, upload_id)):
         raise HttpError(409, "Only a failed upload can be retried.")
     return upload_status(request, upload_id)
 
@@ -45,7 +28,7 @@ def retry_upload(request: ApiRequest, upload_id: UUID) -> UploadOut:
 def dismiss_upload(request: UserRequest, upload_id: UUID) -> UploadOut:
     """Takes a failed upload off the console. The file is kept."""
     found = find_upload(request.auth, upload_id)
-    if not queue.dismiss(found, request.auth):
+    if not failures.dismiss(found, request.auth):
         raise HttpError(409, "This upload is not on the list of failures.")
     return UploadOut.of(found)
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError
-from django.db.models import Count, Min
+from django.db.models import Count, Min, Q
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from ninja import Field, Schema
@@ -16,9 +16,10 @@ FAILURES_IN_A_ROW = 3
 
 class QueueState(Schema):
     workers: int
-    depth: int
+    depth: int = Field(description="Live files that are not yet analysed")
     oldest_at: datetime | None
-    failing: bool = Field(description="Each of the last few files failed")
+    importing: int = Field(description="Bulk files that are not yet analysed")
+    failing: bool = Field(description="Each of the last few live files failed")
 
 
 def beat(worker: str) -> None:
@@ -39,9 +40,12 @@ def live_workers() -> int:
 def queue_state() -> QueueState:
     unfinished = Upload.objects.filter(status__in=[Status.QUEUED, Status.ANALYSING])
     finished = Upload.objects.exclude(status__in=[Status.QUEUED, Status.ANALYSING]).order_by("-received_at")
-    latest = list(finished.values_list("status", "dismissed_by")[:FAILURES_IN_A_ROW])
+    live = Q(is_bulk=False)
+    latest = list(finished.filter(live).values_list("status", "dismissed_by")[:FAILURES_IN_A_ROW])
     failing = latest == [(Status.FAILED, None)] * FAILURES_IN_A_ROW
-    backlog = unfinished.aggregate(depth=Count("*"), oldest_at=Min("received_at"))
+    backlog = unfinished.aggregate(
+        depth=Count("id", filter=live), oldest_at=Min("received_at", filter=live), importing=Count("id", filter=~live)
+    )
     return QueueState(workers=live_workers(), failing=failing, **backlog)
 
 

@@ -2,6 +2,8 @@ import uuid
 from functools import cached_property
 
 from django.db import models
+from django.db.models import Case, When
+from django.db.models.fields.files import FieldFile
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -22,31 +24,59 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
-class Upload(models.Model):
-    """A file that was accepted. Its row is also its place in the queue."""
+class Kind(models.TextChoices):
+    STILL = "still"
+    VIDEO = "video"
+    TELEMETRY = "telemetry"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+
+class Realm(models.TextChoices):
+    """Imagery of one realm never merges with another's."""
+
+    CURRENT = "current"
+    ARCHIVE = "archive"
+    EXERCISE = "exercise"
+
+
+class Work(models.Model):
+    """A place in the queue."""
+
     sender = models.CharField(max_length=32)
-    drone = models.ForeignKey(Drone, models.PROTECT, null=True, related_name="uploads")
-    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="uploads")
-    flight = models.ForeignKey(Flight, models.PROTECT, null=True, related_name="uploads")
-    name = models.CharField(max_length=255)
-    file = models.FileField(upload_to="uploads/%Y/%m/%d")
-    form = models.JSONField(default=dict)
-    mop_up = models.BooleanField(default=False)
-    fingerprint = models.CharField(max_length=64, unique=True)
-    received_at = models.DateTimeField(default=timezone.now, db_index=True)
-
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    is_bulk = models.BooleanField(default=False)
     turn = models.BigIntegerField(default=0)
     lease = models.UUIDField(null=True)
     leased_until = models.DateTimeField(null=True)
     crashes = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
+    warning = models.TextField(blank=True)
+    """What an operator should know of a result, such as that the recording was cut off."""
+
+    class Meta:
+        abstract = True
+
+
+class Upload(Work):
+    """A file that was accepted."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    kind = models.CharField(max_length=9, choices=Kind, default=Kind.STILL)
+    realm = models.CharField(max_length=8, choices=Realm, default=Realm.CURRENT)
+    drone = models.ForeignKey(Drone, models.PROTECT, null=True, related_name="uploads")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="uploads")
+    flight = models.ForeignKey(Flight, models.PROTECT, null=True, related_name="uploads")
+    name = models.CharField(max_length=255)
+    file = models.FileField(upload_to="uploads/%Y/%m/%d")
+    sidecar = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    form = models.JSONField(default=dict)
+    mop_up = models.BooleanField(default=False)
+    fingerprint = models.CharField(max_length=64, unique=True)
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+    duration_s = models.FloatField(null=True)
     dismissed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["status", "turn", "received_at"], name="upload_queue")]
+        indexes = [models.Index(fields=["status", "is_bulk", "turn", "received_at"], name="upload_queue")]
 
     def __str__(self) -> str:
         return self.name
@@ -60,10 +90,30 @@ class Upload(models.Model):
         return str(self.drone or self.user)
 
 
+class Part(Work):
+    """A stretch of a video, so that several workers can share a long one."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    resume_s = models.FloatField()
+    """Moves on with each frame that is recorded."""
+    end_s = models.FloatField(null=True)
+    """None for the last part: a damaged file may hold more than it says."""
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "is_bulk", "turn"], name="part_queue")]
+
+    def __str__(self) -> str:
+        return f"{self.upload} from {self.resume_s:g} s"
+
+
 class Frame(models.Model):
     """One analysed picture."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="frames")
+    clip_s = models.FloatField(null=True)
+    """Its moment in a video."""
+    picture = models.FileField(upload_to="frames/%Y/%m/%d", blank=True)
+    """Cut from the video, unless it was clear."""
     sender = models.CharField(max_length=32)
     captured_at = models.DateTimeField()
     """By the camera where that is plausible and of known zone; otherwise when the file arrived."""
@@ -93,6 +143,18 @@ class Frame(models.Model):
 
     def __str__(self) -> str:
         return f"Frame {self.pk}"
+
+    @property
+    def still(self) -> FieldFile:
+        """The file that shows it; empty for a clear frame of video."""
+        return self.upload.file if self.clip_s is None else self.picture
+
+
+def most_telling(frames: models.QuerySet[Frame]) -> models.QuerySet[Frame]:
+    """The worst verdict first; among clear frames, those that could be judged."""
+    return frames.alias(
+        rank=Case(When(verdict=Verdict.ALERT, then=0), When(verdict=Verdict.REVIEW, then=1), default=2)
+    ).order_by("rank", "could_not_see", "-score")
 
 
 class Heartbeat(models.Model):

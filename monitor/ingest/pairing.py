@@ -13,7 +13,10 @@ def pair(frame: Frame) -> None:
     if not (shutter_at := frame.shutter_at):
         return
     candidates = Frame.objects.filter(
-        sender=frame.sender, partner=None, shutter_at__range=(shutter_at - SAME_SHOT, shutter_at + SAME_SHOT)
+        sender=frame.sender,
+        upload__realm=frame.upload.realm,
+        partner=None,
+        shutter_at__range=(shutter_at - SAME_SHOT, shutter_at + SAME_SHOT),
     ).exclude(modality=frame.modality)
     gaps = {other: abs(other.shutter_at - shutter_at) for other in candidates if other.shutter_at}
     for other in sorted(gaps, key=gaps.__getitem__):

@@ -1,15 +1,13 @@
 """Frames and their files. Nothing under the media folder is served except through here."""
 
-from collections.abc import AsyncIterator
 from io import BytesIO
 from uuid import UUID
 
-from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.files import File
-from django.http import HttpResponse, StreamingHttpResponse
+from django.db.models.fields.files import FieldFile
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from ninja import Router
 from ninja.errors import HttpError
 from PIL import Image
@@ -17,13 +15,13 @@ from PIL import Image
 from inference.media.still import open_still
 from monitor.accounts.auth import UserRequest
 from monitor.ingest.api import find_upload
-from monitor.ingest.models import Frame, Upload
+from monitor.ingest.models import Frame
 from monitor.ingest.schemas import FrameOut
+from monitor.system.download import download
 
 router = Router(tags=["Frames"])
 
 PICTURE_SIDE, THUMBNAIL_SIDE = 1920, 320
-CHUNK_BYTES = 1 << 20
 
 
 @router.get("/frames/{frame_id}")
@@ -35,9 +33,9 @@ def frame(request: UserRequest, frame_id: int) -> FrameOut:
 def picture(request: UserRequest, frame_id: int, thumbnail: bool = False) -> HttpResponse:
     """An upright JPEG that any browser can show."""
     # Only files that an analyser has already decoded unharmed have a frame, so it is safe to decode them here.
-    upload = get_object_or_404(Frame.objects.select_related("upload"), id=frame_id).upload
-    with _open(upload) as file:
-        still = open_still(file.read(), modality=upload.fields.modality, max_pixels=settings.MAX_STILL_PIXELS)
+    found = get_object_or_404(Frame.objects.select_related("upload"), id=frame_id)
+    with _open(found.still) as file:
+        still = open_still(file.read(), modality=found.upload.fields.modality, max_pixels=settings.MAX_STILL_PIXELS)
     side = THUMBNAIL_SIDE if thumbnail else PICTURE_SIDE
     image = Image.fromarray(still.crop((0, 0, *still.size_wh), side))
     image.thumbnail((side, side), Image.Resampling.BILINEAR)
@@ -46,23 +44,18 @@ def picture(request: UserRequest, frame_id: int, thumbnail: bool = False) -> Htt
 
 
 @router.get("/uploads/{upload_id}/file", url_name="original")
-def original(request: UserRequest, upload_id: UUID) -> StreamingHttpResponse:
-    """The file exactly as it was sent."""
+def original(request: UserRequest, upload_id: UUID) -> HttpResponseBase:
+    """The file exactly as it was sent, or the `Range` of it that a video player asks for."""
     upload = find_upload(request.auth, upload_id)
-    file = _open(upload)
-
-    async def chunks() -> AsyncIterator[bytes]:  # under ASGI, Django would read a plain iterator whole
-        with file:
-            while chunk := await sync_to_async(file.read)(CHUNK_BYTES):
-                yield chunk
-
-    headers = {"Content-Length": file.size, "Content-Disposition": content_disposition_header(True, upload.name)}
-    return StreamingHttpResponse(chunks(), "application/octet-stream", headers=headers)
+    content_type = "video/mp4" if str(upload.file.name).endswith((".mp4", ".mov")) else "application/octet-stream"
+    return download(_open(upload.file), upload.name, content_type, request.headers.get("Range", ""))
 
 
-def _open(upload: Upload) -> "File[bytes]":
+def _open(stored: FieldFile) -> "File[bytes]":
+    if not stored:
+        raise HttpError(404, "A clear frame of video is not kept as a picture.")
     try:
-        file: File[bytes] = upload.file.open()
+        file: File[bytes] = stored.open()
     except FileNotFoundError as error:
         raise HttpError(404, "The file is missing from the server's storage.") from error
     return file

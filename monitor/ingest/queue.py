@@ -1,6 +1,6 @@
-"""The queue is the table of uploads. A Celery message only says that there is work in it.
+"""The queue is the tables of uploads and of video parts. A Celery message only says that there is work in it.
 
-A worker holds an upload under a lease, which it renews while it works. Every change of state is an UPDATE that is
+A worker holds work under a lease, which it renews as it goes. Every change of state is an UPDATE that is
 conditional on that lease, so a worker that stalled past its lease cannot record a second result.
 """
 
@@ -13,30 +13,22 @@ from django.db import transaction
 from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
-from monitor.accounts.models import User
-from monitor.ingest.models import Status, Upload
-from monitor.ingest.schemas import UploadOut
-from monitor.live import log
+from monitor.ingest.models import Part, Status, Upload, Work
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=12)
-MOST_CRASHES = 3
 WAKE_TASK = "ingest.analyse_queued"
-
-
-def waiting() -> QuerySet[Upload]:
-    return Upload.objects.filter(status=Status.QUEUED)
-
-
-def failures() -> QuerySet[Upload]:
-    return Upload.objects.filter(status=Status.FAILED, dismissed_by=None)
 
 
 def add(upload: Upload) -> None:
     """Senders take turns, so a drone with a backlog delays another by one frame at most."""
-    own_last = waiting().filter(sender=upload.sender).aggregate(turn=Max("turn"))["turn"]
-    upload.turn = (waiting().aggregate(turn=Min("turn"))["turn"] or 0) if own_last is None else own_last + 1
+    tier = [_waiting(Upload, upload.is_bulk), *([_waiting(Part, True)] if upload.is_bulk else [])]
+    own = [
+        turn for work in tier if (turn := work.filter(sender=upload.sender).aggregate(t=Max("turn"))["t"]) is not None
+    ]
+    firsts = (turn for work in tier if (turn := work.aggregate(t=Min("turn"))["t"]) is not None)
+    upload.turn = max(own) + 1 if own else min(firsts, default=0)
     upload.save(force_insert=True)
     transaction.on_commit(wake_a_worker)
 
@@ -50,71 +42,56 @@ def wake_a_worker() -> None:
         logger.warning("The broker cannot be reached: %s", error)
 
 
-def claim() -> Upload | None:
-    for upload_id in iter(waiting().order_by("turn", "received_at").values_list("id", flat=True).first, None):
-        lease = uuid.uuid4()
-        if waiting().filter(id=upload_id).update(status=Status.ANALYSING, lease=lease, leased_until=_lease_end()):
-            return Upload.objects.select_related("drone", "user").filter(id=upload_id, lease=lease).first()
+def claim(live_only: bool = False) -> Upload | Part | None:
+    """Live work first. Bulk work is taken only when none waits."""
+    while work := _next_upload(False) or (None if live_only else _next_in_bulk()):
+        work.status, work.lease = Status.ANALYSING, uuid.uuid4()
+        row = type(work).objects.filter(pk=work.pk, status=Status.QUEUED)
+        if row.update(status=work.status, lease=work.lease, leased_until=_lease_end()):
+            return _held(work).first()  # as it is now: another worker may have had it since we looked
     return None
 
 
-def renew(upload: Upload) -> None:
-    _held(upload).update(leased_until=_lease_end())
-
-
-def finish(upload: Upload) -> bool:
+def renew(work: Work, **changes: Any) -> bool:
     """False if the lease was lost, in which case the result must be dropped."""
-    return _end_lease(_held(upload), Status.DONE)
+    return bool(_held(work).update(leased_until=_lease_end(), **changes))
 
 
-def release(upload: Upload) -> None:
-    """Gives the upload back, through no fault of its own."""
-    _end_lease(_held(upload), Status.QUEUED)
+def finish(work: Work, status: Status = Status.DONE, **changes: Any) -> bool:
+    """Ends the lease. False if it was already lost."""
+    return bool(_held(work).update(status=status, lease=None, leased_until=None, **changes))
 
 
-def count_crash(upload: Upload, cause: str) -> None:
-    if upload.crashes + 1 < MOST_CRASHES:
-        _end_lease(_held(upload), Status.QUEUED, crashes=upload.crashes + 1, turn=upload.turn + 1)
-    else:
-        fail(upload, f"Analysing this file {cause}, {MOST_CRASHES} times.")
-
-
-def fail(upload: Upload, error: str) -> None:
-    with log.locked():
-        if _end_lease(_held(upload), Status.FAILED, error=error):
-            upload.refresh_from_db()
-            log.append("upload.failed", upload_id=str(upload.id), upload=UploadOut.of(upload).model_dump())
-
-
-def retry(upload: Upload) -> bool:
-    with log.locked():
-        failed = Upload.objects.filter(id=upload.id, status=Status.FAILED)
-        if retried := bool(failed.update(status=Status.QUEUED, error="", crashes=0, dismissed_by=None)):
-            log.append("upload.retried", upload_id=str(upload.id))
-            transaction.on_commit(wake_a_worker)
-    return retried
-
-
-def dismiss(upload: Upload, user: User) -> bool:
-    with log.locked():
-        if dismissed := bool(failures().filter(id=upload.id).update(dismissed_by=user)):
-            log.append("upload.dismissed", upload_id=str(upload.id))
-    return dismissed
+def release(work: Work, **changes: Any) -> None:
+    finish(work, Status.QUEUED, **changes)
 
 
 def requeue_abandoned() -> None:
     """A dead worker is not the file's fault, so this counts as no attempt."""
-    abandoned = Upload.objects.filter(status=Status.ANALYSING, leased_until__lt=timezone.now())
-    if abandoned.exists():
-        _end_lease(abandoned, Status.QUEUED)
+    for table in (Upload, Part):
+        abandoned = table.objects.filter(status=Status.ANALYSING, leased_until__lt=timezone.now())
+        if abandoned.exists():
+            abandoned.update(status=Status.QUEUED, lease=None, leased_until=None)
 
 
-def _held(upload: Upload) -> QuerySet[Upload]:
-    return Upload.objects.filter(id=upload.id, status=Status.ANALYSING, lease=upload.lease)
+def _waiting(table: Any, is_bulk: bool) -> QuerySet[Any]:
+    # `in`, because SQLite uses no index for a bare boolean.
+    waiting: QuerySet[Any] = table.objects.filter(status=Status.QUEUED, is_bulk__in=[is_bulk])
+    return waiting
 
 
-def _end_lease(uploads: QuerySet[Upload], status: Status, **changes: Any) -> bool:
-    return bool(uploads.update(status=status, lease=None, leased_until=None, **changes))
+def _next_upload(is_bulk: bool) -> Upload | None:
+    return _waiting(Upload, is_bulk).order_by("turn", "received_at").only("turn").first()
+
+
+def _next_in_bulk() -> Upload | Part | None:
+    heads: list[Upload | Part | None] = [_waiting(Part, True).order_by("turn").only("turn").first(), _next_upload(True)]
+    return min(filter(None, heads), key=lambda work: work.turn, default=None)
+
+
+def _held(work: Any) -> QuerySet[Any]:
+    held: QuerySet[Any] = type(work).objects.filter(pk=work.pk, status=Status.ANALYSING, lease=work.lease)
+    return held
 
 
 def _lease_end() -> datetime:

@@ -2,12 +2,15 @@
 
 from datetime import UTC, datetime, timedelta
 
+from django.core.files.base import ContentFile
 from django.db.models import Q
 
 from inference.analysis import Analysis, Verdict
+from inference.jobs import Sampled
 from monitor.fleet.models import Drone
 from monitor.ingest import queue
-from monitor.ingest.models import METADATA, Frame, Upload
+from monitor.ingest.flights import file_under_flight
+from monitor.ingest.models import METADATA, Frame, Part, Realm, Upload
 from monitor.ingest.pairing import pair
 from monitor.ingest.signals import frame_recorded
 from monitor.live import log
@@ -17,25 +20,45 @@ CLOCK_DRIFT = timedelta(minutes=5)
 
 
 def record(upload: Upload, analysis: Analysis) -> Frame | None:
-    frame = _frame(upload, analysis)
+    frame = _frame(upload, analysis, upload.received_at)
     with log.locked():
-        if not queue.finish(upload):
-            return None
-        frame.save()
-        pair(frame)
-        _update_drone(frame)
-        frame_recorded.send(Frame, frame=frame, detections=analysis.detections)
+        return _store(frame, analysis) if queue.finish(upload) else None
+
+
+def record_sample(part: Part, sample: Sampled) -> Frame | None:
+    """The part moves on in the same transaction, so no frame of a video is recorded twice."""
+    upload = part.upload
+    # With no clock of its own, a video is taken to have ended as it arrived.
+    before_arrival = timedelta(seconds=(upload.duration_s or 0) - sample.at_s)
+    frame = _frame(upload, sample.analysis, upload.received_at - before_arrival)
+    frame.clip_s = sample.at_s
+    if sample.jpeg:
+        frame.picture.save(f"{upload.id}-{sample.at_s:.3f}.jpg", ContentFile(sample.jpeg), save=False)
+    with log.locked():
+        if queue.renew(part, resume_s=sample.resume_s, warning=part.warning):
+            part.resume_s = sample.resume_s
+            return _store(frame, sample.analysis)
+    frame.picture.delete(save=False)
+    return None
+
+
+def _store(frame: Frame, analysis: Analysis) -> Frame:
+    frame.save()
+    file_under_flight(frame)
+    pair(frame)
+    _update_drone(frame)
+    frame_recorded.send(Frame, frame=frame, detections=analysis.detections)
     return frame
 
 
-def _frame(upload: Upload, analysis: Analysis) -> Frame:
+def _frame(upload: Upload, analysis: Analysis, otherwise_at: datetime) -> Frame:
     pose, stated = analysis.metadata.pose, analysis.metadata.captured_at
     captured_at = stated if stated and EARLIEST_CAPTURE <= stated <= upload.received_at + CLOCK_DRIFT else None
     heat_map = None if analysis.verdict == Verdict.CLEAR else analysis.heat_map
     return Frame(
         upload=upload,
         sender=upload.sender,
-        captured_at=captured_at or upload.received_at,
+        captured_at=captured_at or otherwise_at,
         shutter_at=captured_at or _by_its_own_clock(analysis),
         modality=analysis.modality,
         width=analysis.size_wh[0],
@@ -59,8 +82,8 @@ def _by_its_own_clock(analysis: Analysis) -> datetime | None:
 
 
 def _update_drone(frame: Frame) -> None:
-    if not frame.upload.drone_id:
-        return
+    if not frame.upload.drone_id or frame.upload.is_bulk or frame.upload.realm == Realm.ARCHIVE:
+        return  # an import must not make a drone look as if it were watching now
     drone = Drone.objects.filter(id=frame.upload.drone_id)
     received_at = frame.upload.received_at
     drone.filter(Q(last_frame_at=None) | Q(last_frame_at__lte=received_at)).update(

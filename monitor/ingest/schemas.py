@@ -5,7 +5,7 @@ from uuid import UUID
 from django.urls import reverse
 from ninja import Field, Schema
 
-from monitor.ingest.models import Frame, Status, Upload
+from monitor.ingest.models import Frame, Kind, Realm, Status, Upload, most_telling
 
 
 class Problem(Schema):
@@ -19,6 +19,8 @@ class Accepted(Schema):
 class UploadOut(Schema):
     id: UUID
     name: str
+    kind: Kind
+    realm: Realm
     sender: str
     received_at: datetime
     status: Status
@@ -26,14 +28,17 @@ class UploadOut(Schema):
     verdict: str | None
     could_not_see: str | None = Field(description="Why the picture could not be judged; `clear` then means little")
     error: str | None
-    frame_id: int | None
+    warning: str | None = Field(description="Such as that a video was cut off, or its telemetry could not be read")
+    frame_id: int | None = Field(description="For a video, the frame with the worst verdict")
 
     @classmethod
     def of(cls, upload: Upload) -> Self:
-        frame = upload.frames.first() if upload.status == Status.DONE else None
+        frame = most_telling(upload.frames.all()).first() if upload.status == Status.DONE else None
         return cls(
             id=upload.id,
             name=upload.name,
+            kind=Kind(upload.kind),
+            realm=Realm(upload.realm),
             sender=upload.sender_name,
             received_at=upload.received_at,
             status=Status(upload.status),
@@ -41,6 +46,7 @@ class UploadOut(Schema):
             verdict=frame.verdict if frame else None,
             could_not_see=frame.could_not_see or None if frame else None,
             error=upload.error or None,
+            warning=upload.warning or None,
             frame_id=frame.id if frame else None,
         )
 
@@ -64,15 +70,17 @@ class FrameOut(Schema):
     detections: list[dict[str, Any]]
     heat_map: list[list[int]] | None = Field(description="The classifier's belief in fire, 0 to 255, row by row")
     partner_id: int | None = Field(description="The other picture of the same shot")
-    picture_url: str
-    original_url: str
+    clip_s: float | None = Field(description="Its moment in the video, if it is from one")
+    picture_url: str | None = Field(description="Null for a clear frame of video, which is not kept as a picture")
+    original_url: str = Field(description="For a video, it ends in `#t=` and that moment")
 
     @classmethod
     def of(cls, frame: Frame) -> Self:
+        moment = "" if frame.clip_s is None else f"#t={frame.clip_s:.2f}"
         derived: dict[str, Any] = {
             "name": frame.upload.name,
             "sender": frame.upload.sender_name,
-            "picture_url": reverse("api:picture", args=[frame.id]),
-            "original_url": reverse("api:original", args=[frame.upload_id]),
+            "picture_url": reverse("api:picture", args=[frame.id]) if frame.still else None,
+            "original_url": reverse("api:original", args=[frame.upload_id]) + moment,
         }
         return cls(**{name: getattr(frame, name) for name in cls.model_fields.keys() - derived}, **derived)

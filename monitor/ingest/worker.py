@@ -1,6 +1,7 @@
 """What a worker process does with the queue: analyse it, and sweep up what a crash or a lost message left."""
 
 import logging
+import math
 import os
 import socket
 import threading
@@ -13,13 +14,14 @@ from queue import SimpleQueue
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, close_old_connections
 
-from inference.child import Analyser, ChildCrashedError, ChildUnavailableError, Job
+from inference.child import Analyser, ChildCrashedError, ChildUnavailableError
+from inference.jobs import SampleJob
 from inference.media.errors import UnreadableMedia
-from monitor.ingest import health, queue
-from monitor.ingest.configuration import clock_zone, pipeline_options
-from monitor.ingest.models import Upload
-from monitor.ingest.recording import record
-from monitor.maps.models import terrain_paths
+from monitor.ingest import failures, health, queue, videos
+from monitor.ingest.configuration import pipeline_options
+from monitor.ingest.jobs import still_job, survey_job
+from monitor.ingest.models import Kind, Part, Upload
+from monitor.ingest.recording import record, record_sample
 
 logger = logging.getLogger(__name__)
 
@@ -45,11 +47,11 @@ class Worker:
             try:
                 while not self.stopping.is_set():
                     analyser.start()
-                    upload = queue.claim()
+                    work = queue.claim()
                     self._worked_at = time.monotonic()
-                    if not upload:
+                    if not work:
                         return
-                    self._analyse(upload, analyser)
+                    self._attempt(work, analyser)
             except ChildUnavailableError as error:
                 logger.error("%s", error)
                 self.stopping.wait(RESTART_PAUSE_S)
@@ -73,25 +75,52 @@ class Worker:
         for analyser in self._analysers:
             analyser.stop()
 
-    def _analyse(self, upload: Upload, analyser: Analyser) -> None:
+    def _attempt(self, work: Upload | Part, analyser: Analyser) -> None:
+        error = None
         try:
-            record(upload, analyser.analyse(_job(upload), partial(self._pulse, upload)))
-        except UnreadableMedia as error:
-            queue.fail(upload, str(error))
-        except ChildCrashedError as error:
-            logger.error("Upload %s %s", upload.id, error)
-            queue.count_crash(upload, str(error))
+            if isinstance(work, Part):
+                self._analyse_part(work, analyser)
+            elif work.kind == Kind.VIDEO:
+                videos.split(work, analyser.analyse(survey_job(work), partial(self._pulse, work)))
+            else:
+                record(work, analyser.analyse(still_job(work), partial(self._pulse, work)))
+        except UnreadableMedia as cause:
+            error = str(cause)
+        except ChildCrashedError as cause:
+            logger.error("%s %s", _named(work), cause)
+            error = failures.count_crash(work, str(cause))
         except ChildUnavailableError:
-            queue.release(upload)
+            queue.release(work)
         except (OperationalError, InterfaceError):
             raise  # the database is away; the lease will run out and the sweeper will requeue
-        except Exception as error:
-            logger.exception("Upload %s failed", upload.id)
-            queue.fail(upload, f"The server could not process it ({type(error).__name__}). Its log has the details.")
+        except Exception as cause:
+            logger.exception("%s failed", _named(work))
+            error = f"The server could not process it ({type(cause).__name__}). Its log has the details."
+        if error and isinstance(work, Part):
+            videos.end_part(work, error)
+        elif error and isinstance(work, Upload):
+            failures.fail(work, error)
 
-    def _pulse(self, upload: Upload) -> None:
+    def _analyse_part(self, part: Part, analyser: Analyser) -> None:
+        """Between frames it makes way for live ones, keeping its decoder open."""
+        clip, end_s = survey_job(part.upload), part.end_s or math.inf
+        while not self.stopping.is_set():
+            answer = analyser.analyse(SampleJob(clip, part.resume_s, end_s), partial(self._pulse, part))
+            part.warning = answer.damage or part.warning
+            if not answer.sampled:
+                return videos.end_part(part)
+            if not record_sample(part, answer.sampled):
+                return None
+            self._worked_at = time.monotonic()
+            while not self.stopping.is_set() and (live := queue.claim(live_only=True)):
+                self._attempt(live, analyser)
+                self._pulse(part)
+                analyser.start()
+        return queue.release(part)
+
+    def _pulse(self, work: Upload | Part) -> None:
         self._worked_at = time.monotonic()
-        queue.renew(upload)
+        queue.renew(work)
 
     @contextmanager
     def _analyser(self) -> Iterator[Analyser]:
@@ -107,12 +136,5 @@ def this_worker() -> Worker:
     return Worker()
 
 
-def _job(upload: Upload) -> Job:
-    try:
-        with upload.file.open() as file:
-            data = file.read()
-    except FileNotFoundError as error:
-        raise UnreadableMedia("The file is missing from the server's storage.") from error
-    zone = clock_zone(upload.drone.time_zone if upload.drone else "")
-    fields = upload.fields
-    return Job(data, fields.overrides, zone, fields.modality, upload.mop_up, terrain_paths(), settings.MAX_STILL_PIXELS)
+def _named(work: Upload | Part) -> str:
+    return f"Upload {work.upload_id if isinstance(work, Part) else work.id}"

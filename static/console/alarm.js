@@ -20,7 +20,8 @@ export function startAlarm() {
 
 export function updateAlarm() {
   const waiting = unacknowledged().length;
-  document.title = waiting ? `(${waiting}) FIRE · Emberwatch` : "Emberwatch";
+  const what = unacknowledged().every(({ realm }) => realm === "exercise") ? "EXERCISE" : "FIRE";
+  document.title = waiting ? `(${waiting}) ${what} · Emberwatch` : "Emberwatch";
   if (waiting && !repeating) {
     play(FIRE_HZ);
     repeating = setInterval(() => play(FIRE_HZ), REPEAT_MS);

@@ -20,11 +20,20 @@ async function request(path, options) {
 
 export const get = (path, timeoutMs = 6000) => request(path, { signal: AbortSignal.timeout(timeoutMs) });
 
-export function post(path, body) {
-  // From the cookie, which changes if the user signs in again in another tab.
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-  return request(path, { method: "POST", body, headers: { "X-CSRFToken": token } });
+/** From the cookie, which changes if the user signs in again in another tab. */
+export const csrfHeader = () => ({ "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] });
+
+export const post = (path, body) => request(path, { method: "POST", body, headers: csrfHeader() });
+export const postJson = (path, value) => post(path, new Blob([JSON.stringify(value)], { type: "application/json" }));
+export const remove = (path) => request(path, { method: "DELETE", headers: csrfHeader() });
+
+export function postForm(path, fields) {
+  const form = new FormData();
+  Object.entries(fields).forEach(([name, value]) => form.append(name, value));
+  return post(path, form);
 }
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** A button that posts to `path`, for operators only. The change comes back as an event, as for everyone else. */
 export function actionButton(text, path, { className = "", question } = {}) {

@@ -1,7 +1,7 @@
 import { actionButton } from "./api.js";
 import { draw, el, muted } from "./dom.js";
 import { loadEvidence } from "./evidence.js";
-import { badge } from "./lists.js";
+import { badge, realmBadge } from "./lists.js";
 import { selection, state, update } from "./store.js";
 import { METHODS, bearing, coordinates, labels, percent, radius, time } from "./words.js";
 
@@ -17,6 +17,7 @@ export function drawDetail() {
   draw(part("heading"), [subject.id, status, subject.acknowledged_at], () => [
     el("div", { className: "actions" },
       el("h2", {}, isIncident ? `Incident #${subject.id}` : "Weak sighting"),
+      realmBadge(subject),
       badge(status),
       el("button", { ariaLabel: "Hide details", onclick: () => update({ selected: null }) }, "✕")),
     el("div", { className: "actions" }, ...actions(subject, status)),

@@ -1,12 +1,12 @@
 // A frame with its boxes and heat map, and the other picture of the same shot.
 import { get } from "./api.js";
 import { el, muted } from "./dom.js";
-import { capitalised, percent } from "./words.js";
+import { capitalised, minutes, percent } from "./words.js";
 
 export async function loadEvidence(frameId) {
   const frame = await get(`frames/${frameId}`);
   const partner = frame.partner_id && (await get(`frames/${frame.partner_id}`));
-  return [frame, partner].filter(Boolean).map(figure);
+  return [frame, partner].filter((each) => each?.picture_url).map(figure);
 }
 
 function figure(frame) {
@@ -21,7 +21,16 @@ function figure(frame) {
     frame.heat_map && toggle("Heat map", "show-heat", false),
     frame.modality === "thermal" && muted(thermalNote(frame.thermal)),
     frame.could_not_see && el("span", { className: "caution" }, `Could not see well: ${frame.could_not_see}`),
+    frame.clip_s !== null && el("button", { onclick: (event) => play(frame, event.target) }, `Play from ${minutes(frame.clip_s)}`),
     el("a", { href: frame.original_url }, "Download")));
+}
+
+function play(frame, button) {
+  const cannot = `This browser cannot play ${frame.name}. Download it, and go to ${minutes(frame.clip_s)}.`;
+  const video = el("video", { src: frame.original_url, controls: true, autoplay: true, muted: true });
+  video.onerror = () => video.replaceWith(muted(cannot));
+  button.closest("figure").append(video);
+  button.remove();
 }
 
 function toggle(text, className, checked) {

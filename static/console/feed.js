@@ -1,6 +1,6 @@
 // Keeps the store current: a snapshot, then every event after it. A socket can stay open and go deaf, so the
 // status poll also checks that the server is there and that this page is not behind its log.
-import { get } from "./api.js";
+import { get, pause } from "./api.js";
 import { applyEvent, loadSnapshot, state, update } from "./store.js";
 
 const POLL_MS = 2000;
@@ -25,17 +25,26 @@ async function connect() {
   socket.onclose = () => reconnect();
   socket.onmessage = ({ data }) => {
     const event = JSON.parse(data);
-    if (event.type === "reload") update({ seq: null });
+    if (event.type === "reload" || event.type === "exercise.removed") startAfresh();
     else applyEvent(event);
   };
 }
 
+function startAfresh() {
+  hangUp();
+  update({ seq: null });
+  connect();
+}
+
+function hangUp() {
+  if (!socket) return;
+  socket.onopen = socket.onclose = socket.onmessage = null;
+  socket.close();
+  socket = null;
+}
+
 function reconnect(error) {
-  if (socket) {
-    socket.onopen = socket.onclose = socket.onmessage = null;
-    socket.close();
-    socket = null;
-  }
+  hangUp();
   showLoss(error);
   setTimeout(connect, RETRY_MS);
 }
@@ -47,7 +56,7 @@ function showLoss(error) {
 
 async function poll(stalled = 0) {
   const seqBefore = state.seq;
-  await new Promise((resolve) => setTimeout(resolve, state.status || stalled ? POLL_MS : 0));
+  await pause(state.status || stalled ? POLL_MS : 0);
   try {
     const status = await get("status");
     update({ status });

@@ -2,12 +2,13 @@ import { startAlarm, updateAlarm } from "./alarm.js";
 import { drawDetail } from "./detail.js";
 import { el } from "./dom.js";
 import { startDropZone } from "./drop.js";
+import { drawExercise } from "./exercise.js";
 import { startFeed } from "./feed.js";
 import { drawLists } from "./lists.js";
 import { onChange } from "./store.js";
 import { drawVitals } from "./vitals.js";
 
-[updateAlarm, drawVitals, drawLists, drawDetail].forEach(onChange);
+[updateAlarm, drawVitals, drawLists, drawDetail, drawExercise].forEach(onChange);
 startAlarm();
 startDropZone();
 startFeed();

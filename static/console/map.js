@@ -47,7 +47,7 @@ export function drawMap() {
     const pin = place(`${list} ${subject.id}`, anchor(subject), stale, () =>
       el("button", { onclick: () => select(list, subject.id) }, list === "review" ? "?" : String(subject.id)));
     pin.classList.remove("new", "acknowledged");
-    pin.classList.add("pin", status);
+    pin.classList.add("pin", status, subject.realm);
     pin.ariaLabel = list === "review" ? "Weak sighting" : `Incident ${subject.id}, ${status}`;
     pin.ariaCurrent = isSelected(list, subject.id);
   }

@@ -34,7 +34,7 @@ export function loadSnapshot({ seq, incidents, review, failures }) {
 
 /** A new fire takes the details panel only if that cannot move a button from under someone's hand. */
 function offer(incident) {
-  if (incident && !selection()) state.selected = { list: "incidents", id: incident.id };
+  if (incident && isAlarming(incident) && !selection()) state.selected = { list: "incidents", id: incident.id };
 }
 
 export function applyEvent(event) {
@@ -53,4 +53,5 @@ export function applyEvent(event) {
 export const selection = () => state.selected && state[state.selected.list].get(state.selected.id);
 export const isSelected = (list, id) => state.selected?.list === list && state.selected.id === id;
 export const select = (list, id) => update({ selected: { list, id } });
-export const unacknowledged = () => [...state.incidents.values()].filter(({ status }) => status === "new");
+export const isAlarming = ({ status, realm }) => status === "new" && realm !== "archive";
+export const unacknowledged = () => [...state.incidents.values()].filter(isAlarming);

@@ -1,9 +1,10 @@
 // Whether this screen can be believed. An empty incident list means nothing while any of these is wrong.
 import { draw, el } from "./dom.js";
 import { state } from "./store.js";
-import { age, secondsSince } from "./words.js";
+import { age, count, secondsSince } from "./words.js";
 
 const BACKLOG_S = 30;
+const ALOFT_S = 60;
 
 /** What is wrong, each as the children of a banner. */
 export function faults() {
@@ -13,7 +14,16 @@ export function faults() {
   if (queue?.workers === 0) return [["No worker is running. Pictures are being kept, but not analysed."]];
   if (queue?.failing) return [["The latest pictures all failed, so nobody has looked at that ground. See “Not analysed”."]];
   if (queue && isBehind(queue)) return [[`Analysis is over ${BACKLOG_S} s behind, so alerts may be late.`]];
-  return [];
+  return (state.status?.streams ?? []).flatMap(streamFault);
+}
+
+/** A landed drone's stream is down as a matter of course. */
+function streamFault({ drone_id, state: condition }) {
+  const drone = state.status.drones.find(({ id }) => id === drone_id);
+  if (!drone || drone.state === "landed") return [];
+  const isAloft = drone.state === "flying" && secondsSince(drone.telemetry_at) < ALOFT_S;
+  const isBlind = condition === "frozen" || (condition === "down" && isAloft);
+  return isBlind ? [[`The stream from ${drone.name} is ${condition}, so nothing that it flies over is being seen.`]] : [];
 }
 
 const isBehind = ({ depth, oldest_at }) => depth > 0 && secondsSince(oldest_at) > BACKLOG_S;
@@ -30,10 +40,11 @@ function linkChip() {
 }
 
 function analysisChips(queue) {
-  const { workers, failing, depth, oldest_at } = queue;
+  const { workers, failing, depth, oldest_at, importing } = queue;
   return [
     workers && !failing ? ["good", "Analysing"] : ["bad", "Not analysing"],
     [isBehind(queue) ? "bad" : "good", depth ? `${depth} waiting, oldest ${age(oldest_at)}` : "Queue empty"],
+    importing > 0 && ["", `Importing ${count(importing, "file")}`],
     state.failures.size > 0 && ["bad", `${state.failures.size} not analysed`],
   ].filter(Boolean);
 }

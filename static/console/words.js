@@ -5,6 +5,7 @@ export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const labels = (subject) => capitalised(subject.labels.join(", "));
 export const coordinates = (lat, lon) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
+export const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 export const bearing = (degrees) => `${String(Math.round(degrees) % 360).padStart(3, "0")}°`;
 
 /** Rounded up: an error is never understated. */

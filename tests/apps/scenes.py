@@ -21,6 +21,7 @@ from monitor.ingest.recording import record
 ORIGIN = Place(39.2, -8.4)
 NOON = datetime(2024, 7, 1, 12, tzinfo=UTC)
 SIZE_WH = (1000, 800)
+MP4_HEAD = b"\0\0\0\x18ftypisom\0\0\2\0isommp41"
 _serial = itertools.count()
 
 

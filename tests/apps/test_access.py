@@ -9,13 +9,15 @@ from monitor.accounts.links import first_admin_path
 from monitor.accounts.models import Token, User
 from monitor.api import api
 from monitor.incidents.models import Incident, review_list
+from monitor.transfer.models import Card
 from tests.apps.scenes import ground, queued, report, seen
 
 PEOPLE, OPERATORS = {"viewer", "operator", "admin"}, {"operator", "admin"}
+SENDERS = {"drone", *OPERATORS}
 ALLOWED = {
-    "POST /uploads": {"drone", *OPERATORS},
+    "POST /uploads": SENDERS,
     "GET /uploads/{upload_id}": {"drone", *PEOPLE},
-    "POST /uploads/{upload_id}/retry": {"drone", *OPERATORS},
+    "POST /uploads/{upload_id}/retry": SENDERS,
     "POST /uploads/{upload_id}/dismiss": OPERATORS,
     "GET /uploads/{upload_id}/file": PEOPLE,
     "GET /frames/{frame_id}": PEOPLE,
@@ -30,6 +32,15 @@ ALLOWED = {
     "POST /sightings/{sighting_id}/dismiss": OPERATORS,
     "GET /snapshot": PEOPLE,
     "GET /status": PEOPLE,
+    "POST /telemetry": {"drone"},
+    "POST /cards": SENDERS,
+    "GET /cards/{card_id}": {"drone", *PEOPLE},
+    "GET /cards/{card_id}/files": {"drone", *PEOPLE},
+    "POST /cards/{card_id}/files/{file_id}/unreadable": SENDERS,
+    **dict.fromkeys(["OPTIONS /resumable/", "POST /resumable/"], SENDERS),
+    **{f"{method} /resumable/{{transfer_id}}": SENDERS for method in ("HEAD", "PATCH", "DELETE")},
+    "POST /exercise": OPERATORS,
+    "DELETE /exercise": OPERATORS,
 }
 PASSWORDS = dict.fromkeys(["password1", "password2"], "a long walk in the hills")
 
@@ -48,18 +59,22 @@ def test_every_route_has_a_stated_audience():
 
 
 @pytest.mark.parametrize("who", ["anonymous", "drone", *sorted(PEOPLE)])
-def test_each_route_admits_only_its_audience(who, drone, client_of):
+def test_each_route_admits_only_its_audience(who, drone, client_of, monkeypatch):
+    monkeypatch.setattr("monitor.exercise.api.launch", lambda address: None)
     frame = report(drone, seen(ground()))
     report(drone, seen(ground(9000), weak=True))
     ids = {"upload_id": frame.upload_id, "frame_id": frame.id}
     ids |= {"incident_id": Incident.objects.get().id, "sighting_id": review_list().get().id}
+    ids |= {"card_id": Card.objects.create(sender=frame.sender).id, "file_id": 1, "transfer_id": frame.upload_id}
     owner = drone if who == "drone" else User.objects.create(username="someone", role=who[:8])
     client = Client(enforce_csrf_checks=True) if who == "anonymous" else client_of(owner)
 
     for route, audience in ALLOWED.items():
         method, path = route.format(**ids).split()
         status = client.generic(method, f"/api/v1{path}").status_code
-        assert status in ({200, 409, 422} if who in audience else {401} if who == "anonymous" else {403}), route
+        assert status in (
+            {200, 202, 204, 409, 412, 422} if who in audience else {401} if who == "anonymous" else {403}
+        ), route
 
 
 @pytest.mark.parametrize("path", ["/", "/admin/", "/admin/accounts/user/", "/api/v1/docs", "/api/v1/openapi.json"])

@@ -4,9 +4,10 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from inference.child import Analyser, ChildCrashedError, ChildUnavailableError, Job
+from inference.child import Analyser, ChildCrashedError, ChildUnavailableError
+from inference.jobs import StillJob
 from inference.options import PipelineOptions
-from monitor.ingest import queue
+from monitor.ingest import failures, queue
 from monitor.ingest.models import Frame, Upload
 from monitor.ingest.recording import record
 from tests.apps.scenes import analysis_of, jpeg, queued
@@ -39,15 +40,16 @@ def test_a_worker_that_outlived_its_lease_cannot_record_a_second_result(drone):
 
 def test_restarts_never_count_against_a_file_but_its_own_crashes_do(drone):
     upload = queued(drone)
-    for _ in range(2 * queue.MOST_CRASHES):
+    for _ in range(2 * failures.MOST_CRASHES):
         assert queue.claim()
         let_leases_run_out()
-    for _ in range(queue.MOST_CRASHES):
-        queue.count_crash(queue.claim(), "crashed the analyser")
+    while not (error := failures.count_crash(claimed := queue.claim(), "crashed the analyser")):
+        pass
+    failures.fail(claimed, error)
 
     upload.refresh_from_db()
     assert (upload.status, upload.error) == ("failed", "Analysing this file crashed the analyser, 3 times.")
-    assert queue.retry(upload)
+    assert failures.retry(upload)
     assert queue.claim().crashes == 0
 
 
@@ -57,13 +59,13 @@ def test_a_child_that_hangs_or_dies_is_replaced():
         analyser.start()
         psutil.Process(analyser.process.pid).suspend()
         with pytest.raises(ChildCrashedError, match="took over 3 s"):
-            analyser.analyse(Job(jpeg()))
+            analyser.analyse(StillJob(jpeg()))
 
         analyser.start()
-        assert analyser.analyse(Job(jpeg())).size_wh == (64, 48)
+        assert analyser.analyse(StillJob(jpeg())).size_wh == (64, 48)
         psutil.Process(analyser.process.pid).suspend()
         with pytest.raises(ChildCrashedError, match="crashed"):
-            analyser.analyse(Job(jpeg()), pulse=analyser.process.kill)
+            analyser.analyse(StillJob(jpeg()), pulse=analyser.process.kill)
     finally:
         analyser.stop()
 

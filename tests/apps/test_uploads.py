@@ -1,3 +1,4 @@
+import shutil
 from io import BytesIO
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from monitor.ingest import queue
+from monitor.ingest import failures, queue
 from monitor.ingest.fields import UploadFields
 from monitor.ingest.models import Upload
 from monitor.ingest.recording import record
@@ -114,7 +115,7 @@ def test_the_console_gets_an_upright_picture(client_of, drone, operator):
 def test_sending_a_failed_upload_again_restores_its_file_and_retries_it(send):
     send(content := jpeg())
     (upload := queue.claim()).file.storage.delete(upload.file.name)
-    queue.fail(upload, "The file is missing")
+    failures.fail(upload, "The file is missing")
     send(content)
     assert queue.claim().file.read() == content
 
@@ -122,10 +123,21 @@ def test_sending_a_failed_upload_again_restores_its_file_and_retries_it(send):
 def test_a_run_of_failures_shows_in_the_status_until_a_file_gets_through(client_of, drone, operator):
     for _ in range(3):
         queued(drone)
-        queue.fail(queue.claim(), "No luck")
+        failures.fail(queue.claim(), "No luck")
     assert client_of(operator).get("/api/v1/status").json()["queue"]["failing"]
     report(drone)
     assert not client_of(operator).get("/api/v1/status").json()["queue"]["failing"]
+
+
+def test_a_full_disk_refuses_new_files_while_there_is_still_room_for_results(send, monkeypatch):
+    send(jpeg())
+    disk = shutil.disk_usage(".")._replace(total=10**10, free=10**6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: disk)
+    response = send(jpeg())
+
+    assert (response.status_code, "disk is full" in response.json()["detail"]) == (507, True)
+    accepted = queue.claim()
+    assert record(accepted, analysis_of(accepted))
 
 
 def test_a_malformed_form_is_named(client_of, drone):

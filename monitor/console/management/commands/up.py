@@ -6,13 +6,14 @@ from django.db import connections
 
 from monitor.accounts.links import first_admin_path
 from monitor.ingest.configuration import pipeline_options
+from monitor.system.address import in_url, recording_address
 from monitor.system.database import DatabaseCommand
-from monitor.system.management.commands.web import add_address_arguments, in_url, is_everywhere, listen
+from monitor.system.management.commands.web import add_address_arguments, is_everywhere, listen
 from monitor.system.supervisor import Child, supervise
 
 
 class Command(DatabaseCommand):
-    help = "Runs the web server and a worker, and restarts either if it dies. Ctrl-C stops both."
+    help = "Runs the web server, a worker and the stream reader, and restarts any that dies. Ctrl-C stops them all."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
@@ -20,7 +21,7 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         pipeline_options()  # a bad setting is reported once, here, and not by a worker that keeps restarting
         # The socket is held here, so that clients wait through a restart instead of being refused.
-        with listen(host, port) as listener:
+        with listen(host, port) as listener, recording_address(listener):
             name = "localhost" if is_everywhere(listener) else in_url(host)
             url = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
             self.stdout.write(f"Emberwatch is at {url}/ and keeps its data in {settings.DATA_DIR}")
@@ -30,4 +31,5 @@ class Command(DatabaseCommand):
             connections.close_all()
 
             descriptor = listener.fileno()
-            supervise([Child(["web", "--host", host, "--fd", str(descriptor)], [descriptor]), Child(["worker"])])
+            web = Child(["web", "--host", host, "--fd", str(descriptor)], [descriptor])
+            supervise([web, Child(["worker"]), Child(["streams"])])

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connections
 
+from monitor.system.address import in_url
 from monitor.system.database import DatabaseCommand
 from monitor.system.supervisor import stop_with_supervisor
 
@@ -27,10 +28,6 @@ def listen(host: str, port: int) -> socket.socket:
 
 def is_everywhere(listener: socket.socket) -> bool:
     return ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
-
-
-def in_url(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
 
 
 class Command(DatabaseCommand):

@@ -1,0 +1,35 @@
+"""How large a file may be, and whether there is room for it."""
+
+import errno
+import shutil
+
+from django.conf import settings
+
+from inference.media.errors import UnreadableMedia
+from monitor.ingest.models import Kind
+
+HEAD_BYTES = 1024
+MOST_TELEMETRY_BYTES = 100 * 10**6
+RESERVE_SHARE, MOST_RESERVED_BYTES = 0.02, 200 * 10**6
+
+
+class TooLargeError(UnreadableMedia):
+    pass
+
+
+def check_size(kind: Kind, size: int) -> None:
+    limit, noun = {
+        Kind.STILL: (settings.MAX_STILL_BYTES, "picture"),
+        Kind.VIDEO: (settings.MAX_VIDEO_BYTES, "video"),
+        Kind.TELEMETRY: (MOST_TELEMETRY_BYTES, "telemetry file"),
+    }[kind]
+    if size > limit:
+        amount = f"{limit / 1e9:g} GB" if limit >= 1e9 else f"{limit / 1e6:g} MB"
+        raise TooLargeError(f"The file is over the limit of {amount} for a {noun}.")
+
+
+def check_room(size: int) -> None:
+    """Some is kept back, so that what was already accepted can still be analysed and raise its alert."""
+    disk = shutil.disk_usage(settings.DATA_DIR)
+    if size > disk.free - min(RESERVE_SHARE * disk.total, MOST_RESERVED_BYTES):
+        raise OSError(errno.ENOSPC, "The data folder's disk is full")

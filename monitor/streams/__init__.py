@@ -1,0 +1,1 @@
+"""Live video from drones, read by the server."""

@@ -1,0 +1,78 @@
+"""What to do with each file of a card, from its name and size alone. Whatever is not known to be junk is sent."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from monitor.ingest.limits import TooLargeError, check_size
+from monitor.ingest.models import Kind
+from monitor.transfer.models import CardFile
+
+VIDEOS = {".mp4", ".mov", ".m4v", ".ts", ".mts", ".m2ts"}
+STILLS = {".jpg", ".jpeg", ".mpo", ".png", ".tif", ".tiff", ".webp"}
+TELEMETRY = (".srt", ".csv")  # the first is preferred
+COPIES = {".lrf", ".lrv", ".dng"}  # a camera's preview or raw version of another file
+SIDE_FILES = {
+    *(
+        ".thm",
+        ".scr",
+        ".db",
+        ".db-shm",
+        ".db-wal",
+        ".ini",
+        ".idx",
+        ".xmp",
+        ".xml",
+        ".json",
+        ".txt",
+        ".log",
+        ".htm",
+        ".html",
+    ),
+    *(".mrk", ".nav", ".obs", ".rtk", ".bin", ".dat", ".pbk", ".gis", ".trinf", ".avc1", ".tlog", ".ulg"),
+    *(".kml", ".kmz", ".gpx", ".aac", ".wav"),
+}
+SYSTEM_FOLDERS = {"system volume information", "$recycle.bin", "__macosx"}
+
+
+def plan(files: Sequence[CardFile]) -> dict[int, CardFile]:
+    """Marks the files, and gives each video's sidecar by the video's index."""
+    paths = [PurePosixPath(file.path.lower()) for file in files]
+    by_path = dict(zip(paths, files, strict=True))
+    shots = {path.with_suffix("") for path in paths if path.suffix in VIDEOS | STILLS}
+    sidecars: dict[int, CardFile] = {}
+    for index, path in enumerate(paths):
+        if path.suffix in VIDEOS and not _is_housekeeping(path):
+            candidates = (by_path.get(path.with_suffix(suffix)) for suffix in TELEMETRY)
+            if sidecar := next(filter(None, candidates), None):
+                sidecar.is_telemetry, sidecars[index] = True, sidecar
+    for path, file in zip(paths, files, strict=True):
+        file.problem = "" if file.is_telemetry else _why_skipped(path, shots)
+        file.is_skipped = bool(file.problem)
+        file.problem = file.problem or _why_refused(path, file)
+    return sidecars
+
+
+def _is_housekeeping(path: PurePosixPath) -> bool:
+    return any((part.startswith(".") and part != "..") or part in SYSTEM_FOLDERS for part in path.parts)
+
+
+def _why_skipped(path: PurePosixPath, shots: set[PurePosixPath]) -> str:
+    if _is_housekeeping(path):
+        return "A hidden or system file."
+    if path.suffix in SIDE_FILES or "/misc/thm/" in f"/{path}":
+        return "A camera's side file."
+    if path.suffix in TELEMETRY:
+        return "Telemetry with no video of the same name."
+    if path.suffix in COPIES and path.with_suffix("") in shots:
+        return "A preview or raw copy of a file that is sent."
+    return ""
+
+
+def _why_refused(path: PurePosixPath, file: CardFile) -> str:
+    try:
+        check_size(
+            Kind.TELEMETRY if file.is_telemetry else Kind.STILL if path.suffix in STILLS else Kind.VIDEO, file.size
+        )
+    except TooLargeError as error:
+        return str(error)
+    return "" if file.size else "The file is empty."
