@@ -55,9 +55,9 @@ class Fire:
         ages = ((phase + time_s / PUFF_LIFE_S) % 1) ** 1.3
         growth = 1.3 - 0.3 * math.exp(-time_s / 90)
         spread_m = (2 + 23 * ages) * growth
-        places = self._edge(3.6 * (around - 0.5), time_s) * 0.8 * (1 - 0.5 * ages)
+        places = self._edge(4.4 * (around - 0.5), time_s) * 0.8 * (1 - 0.5 * ages)
         places += self._downwind * 135 * growth * ages**1.6 + spread_m * (self._eddies[0] + 1j * self._eddies[1])
-        heights_m = 11 + 110 * growth * ages**0.85 + 0.5 * spread_m * self._eddies[2]
+        heights_m = 7 + 105 * growth * ages**0.85 + 0.5 * spread_m * self._eddies[2]
         sizes_m = (20 + 66 * ages) * (0.6 + 0.8 * size) * growth
         return Billboards(np.column_stack([places.real, places.imag, heights_m]), sizes_m, ages)
 

@@ -10,7 +10,7 @@ from monitor.exercise.world.camera import Camera
 
 SPEED_M_S = 12.0
 FIRST_FINDS_IT_S, NEXT_JOINS_S = 7.0, 10.0
-AIM_ABOVE_M = 40  # the fire, so that its plume is in the picture too
+AIM_ABOVE_M = 48  # the fire, so that its plume is in the picture too
 CIRCUIT_RADIUS_M = 800
 
 
@@ -30,13 +30,13 @@ class Patrol:
     drones: int
 
     def position(self, drone: int, time_s: float) -> Position:
-        radius_m, up_m = 290 + 25 * (drone % 3), 110 + 5 * drone
+        radius_m, up_m = 290 + 15 * (drone % 3), 130 + 5 * drone
         flown_m = SPEED_M_S * (time_s - FIRST_FINDS_IT_S - NEXT_JOINS_S * drone / max(self.drones / 3, 1))
         outward = cmath.rect(1, math.tau * drone / self.drones + max(flown_m, 0) / radius_m)
         place = outward * (radius_m + 1j * min(flown_m, 0))
         heading = math.degrees(cmath.phase(outward * 1j))
         if flown_m < 0:
-            yaw, pitch = heading - 45, -24.0
+            yaw, pitch = heading - 45, -26.0
         else:
             yaw = heading + 90 + 5 * math.sin(time_s / 7 + drone)
             pitch = -math.degrees(math.atan2(up_m - AIM_ABOVE_M, radius_m))

@@ -28,7 +28,7 @@ class Scene:
         puffs = self.fire.puffs(time_s)
         self._sprites.paint_smoke(picture, camera, puffs)
         self._sprites.paint_flames(picture, camera, self.fire.flames(time_s))
-        self._sprites.paint_smoke(picture, camera, Billboards(*(each[puffs.ages < 0.12] for each in puffs)), 0.2)
+        self._sprites.paint_smoke(picture, camera, Billboards(*(each[puffs.ages < 0.12] for each in puffs)), 0.12)
         return picture
 
 

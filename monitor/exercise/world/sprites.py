@@ -11,7 +11,7 @@ from monitor.exercise.world.noise import fractal, mix, ramp, rgb
 
 SIDE, VARIANTS = 64, 16
 NEAREST_M = 60
-SOOT, ASH, GLOW = rgb(128, 116, 106), rgb(240, 236, 232), rgb(226, 140, 84)
+SOOT, ASH, GLOW = rgb(196, 190, 186), rgb(240, 236, 232), rgb(226, 140, 84)
 EMBER, ORANGE, YELLOW = rgb(205, 58, 14), rgb(255, 132, 24), rgb(255, 226, 120)
 
 
@@ -24,8 +24,8 @@ class Sprites:
 
     def paint_smoke(self, picture: Pixels, camera: Camera, puffs: Billboards, thickness: float = 0.9) -> None:
         layer = np.zeros((HEIGHT // 2, WIDTH // 2, 4), np.uint8)  # smoke is soft enough for half the resolution
-        colours = mix(GLOW, mix(SOOT, ASH, ramp(puffs.ages, 0, 0.55)), ramp(puffs.ages, -0.03, 0.07))
-        opacities = thickness * ramp(puffs.ages, -0.01, 0.04) * (1 - puffs.ages) ** 1.3
+        colours = mix(GLOW, mix(SOOT, ASH, ramp(puffs.ages, 0, 0.55)), ramp(puffs.ages, -0.03, 0.04))
+        opacities = thickness * ramp(puffs.ages, -0.01, 0.02) * (1 - puffs.ages) ** 1.3
         tints = np.column_stack([colours / 255, np.ones(len(colours))]) * opacities[:, None]
         for index, x, y, side in _far_to_near(camera, puffs):
             sprite = cv2.transform(self._puffs[index % VARIANTS], np.diag(tints[index]))

@@ -1,0 +1,39 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from inference.geo import distance_m
+from tests.site import Site, wait_for
+
+PASSWORD = "a long walk in the hills"
+FIRE = (39.93, -8.05)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site"), EMBERWATCH_ANALYSERS="1").running() as site:
+        yield site
+
+
+def test_a_newcomer_flies_a_patrol_sees_an_alert_and_removes_it(site, open_page):
+    page = open_page(site.add_user("newcomer", "operator")[1])
+    for field in page.locator("input[type=password]").all():
+        field.fill(PASSWORD)
+    page.get_by_role("button", name="Save and sign in").click()
+    fly = page.get_by_role("button", name="Fly a simulated patrol")
+    fly.click()
+
+    expect(page.locator("#exercise")).to_contain_text("An exercise is on")
+    assert site.request("POST", "exercise").status_code == 409
+    expect(page.locator("#incidents li").first).to_contain_text(re.compile("exercise", re.IGNORECASE))
+    (incident,) = site.get("incidents")["items"]
+    assert incident["realm"] == "exercise"
+    assert distance_m(incident["lat"], incident["lon"], *FIRE) < incident["error_m"]
+
+    page.get_by_role("button", name="Remove exercise").click()
+    expect(page.locator("#incidents li")).to_have_count(0)
+    expect(fly).to_be_enabled()
+    assert site.get("status")["drones"] == []
+    assert not list((site.folder / "data").rglob("*.jpeg"))
+    wait_for(lambda: not any("simulate" in each.cmdline() for each in site.child("web").children()), "it to end")
