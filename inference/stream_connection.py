@@ -35,6 +35,7 @@ def connect(url: str, listen: bool) -> Iterator[InputContainer]:
     if scheme.startswith("rtsp"):
         demuxer = "rtsp"
         options |= {"rtsp_flags": "listen" if listen else "prefer_tcp", "timeout": _STALL_US}
+        options |= {"listen_timeout": "86400"} if listen else {}  # FFmpeg 8 refuses its own default
     else:
         demuxer = "flv"
         options |= {"listen": "1"} if listen else {}

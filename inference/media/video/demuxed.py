@@ -88,6 +88,7 @@ class Demuxed:
             at_s = floor_s if packet.pts is None else (packet.pts - self._origin) * self._tick_s + shift_s
             if due_s is not None and abs(floor_s - due_s) > 1:
                 damage.note(*sorted((due_s, floor_s)))
+                packet.is_corrupt = not packet.is_keyframe  # what it refers to is lost
             if is_last and self.cut_off and (packet.is_corrupt or self._kind == "TS"):
                 return
             if packet.is_corrupt:

@@ -29,7 +29,6 @@ class Entry:
     number: int  # in decoding order
     at_s: float
     packet: "av.Packet[Any]"
-    is_candidate: bool
 
     @property
     def is_keyframe(self) -> bool:
@@ -49,7 +48,7 @@ class Reel:
         self._held: dict[int, av.VideoFrame] = {}
         self._read_count, self._last_fed, self._floor_s = 0, -1, -math.inf
         self._keyframes_stand_alone = True
-        self._drained = False
+        self._last_keyframe, self._spoilt, self._drained = -1, False, False
 
     def seconds(self) -> Iterator[list[Entry]]:
         """For each second that has pictures, its candidates in the order shown."""
@@ -89,7 +88,7 @@ class Reel:
             return False
         second = math.floor(coded.at_s)
         is_candidate = second >= self._from_s and not coded.packet.is_discard and self._is_first_of_its_kind(coded)
-        entry = Entry(self._read_count, coded.at_s, coded.packet, is_candidate)
+        entry = Entry(self._read_count, coded.at_s, coded.packet)
         coded.packet.pts = entry.number  # comes out on the frame, and unlike a time is never missing or repeated
         self._read_count, self._floor_s = entry.number + 1, coded.floor_s
         if entry.is_keyframe and entry.at_s <= self._from_s and not self._wanted:
@@ -136,14 +135,22 @@ class Reel:
         if entry:
             self._last_fed = entry.number
             self._in_turn.skip_frame = "DEFAULT" if entry.number in self._wanted else "NONREF"
+            if entry.is_keyframe:
+                self._last_keyframe, self._spoilt = entry.number, False
+            self._spoilt |= entry.packet.is_corrupt
         try:
             frames = self._in_turn.decode(entry.packet if entry else None)
         except av.FFmpegError:
-            frames = []
-            if entry:
-                self._damage.note(entry.at_s)
+            frames, self._spoilt = [], True
         for frame in frames:
-            if frame.is_corrupt and frame.pts in self._times:
-                self._damage.note(self._times[frame.pts])
-            if frame.pts in self._wanted:
-                self._held[frame.pts] = frame
+            self._collect(frame)
+        # Pictures built on a spoilt one decode without complaint, and may show a place that the drone has left.
+        if entry and self._spoilt:
+            self._damage.note(entry.at_s)
+
+    def _collect(self, frame: av.VideoFrame) -> None:
+        if frame.is_corrupt and frame.pts in self._times:
+            self._damage.note(self._times[frame.pts])
+            self._spoilt |= frame.pts >= self._last_keyframe and frame.pict_type != PictureType.B
+        if frame.pts in self._wanted:
+            self._held[frame.pts] = frame

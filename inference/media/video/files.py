@@ -1,0 +1,32 @@
+"""Videos in a folder, and what lies beside them. Needs no decoder."""
+
+from pathlib import Path
+
+from inference.media.header import SIGNATURES
+from inference.media.video.container import HEAD_BYTES, video_format
+
+VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".ts", ".mts", ".m2ts"}
+PREVIEW_SUFFIXES = {".lrf", ".lrv"}  # a small copy of the video beside it
+SIDECAR_SUFFIXES = (".srt", ".ass", ".csv")  # the first is preferred
+
+
+def is_video(path: Path) -> bool:
+    """By its content; by its name only where it holds no picture either, so that the error speaks of video."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:
+        return False
+    is_still = any(head.startswith(signatures) for signatures in SIGNATURES.values())
+    return video_format(head) is not None or (path.suffix.lower() in VIDEO_SUFFIXES and not is_still)
+
+
+def find_sidecar(video: Path) -> Path | None:
+    """The telemetry file with the video's name, in any case."""
+    try:
+        beside = {path.name.lower(): path for path in video.parent.iterdir() if path.stem.lower() == video.stem.lower()}
+    except OSError:
+        return None
+    return next(filter(None, (beside.get(video.stem.lower() + suffix) for suffix in SIDECAR_SUFFIXES)), None)
