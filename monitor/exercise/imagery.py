@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-import simplejpeg
+from PIL import Image
 
 from inference.media.errors import UnreadableMedia
 from inference.media.still import open_still, probe
@@ -29,8 +30,8 @@ class Generated:
         self._scene = Scene(seed)
 
     def take(self, camera: Camera, time_s: float) -> Picture:
-        pixels = self._scene.photograph(camera, time_s)
-        return Picture(f"patrol-{time_s:06.1f}s.jpg", simplejpeg.encode_jpeg(pixels, 88, colorsubsampling="420"))
+        Image.fromarray(self._scene.photograph(camera, time_s)).save(encoded := BytesIO(), "JPEG", quality=88)
+        return Picture(f"patrol-{time_s:06.1f}s.jpg", encoded.getvalue())
 
 
 class Folder:

@@ -16,7 +16,7 @@ export function drawExercise() {
   ]);
 }
 
-const panel = (...children) => el("p", { className: "empty actions" }, ...children);
+const panel = (...children) => el("p", { className: "row actions" }, ...children);
 
 function button(text, send) {
   async function onclick() {

@@ -31,7 +31,7 @@ def grow(rng: Generator) -> list[Pixels]:
     levels = [np.dstack([lit, cv2.convertScaleAbs(height_m, alpha=1 / HEIGHT_STEP_M)])]
     while len(levels) < 5:
         levels.append(cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return levels
+    return [np.asarray(level, np.uint8) for level in levels]
 
 
 def _tracks(rng: Generator) -> Floats:
@@ -40,8 +40,8 @@ def _tracks(rng: Generator) -> Floats:
     along, tracks = np.arange(side + 1), np.zeros((side, side), np.uint8)
     for order in (1, -1):
         bends = sum(70 / n**1.5 * np.sin(2 * np.pi * (n * along / side + rng.random())) for n in range(1, 6))
-        points = np.column_stack([along, side / 2 + bends][::order])
-        cv2.polylines(tracks, [(points * 16).astype(np.int32)], False, 255, 2, cv2.LINE_AA, shift=4)
+        points = np.column_stack([along, np.add(bends, side / 2)])[:, ::order]
+        cv2.polylines(tracks, [np.ascontiguousarray(points * 16, np.int32)], False, 255, 2, cv2.LINE_AA, shift=4)
     return np.asarray(cv2.GaussianBlur(tracks.astype(np.float32) / 255, (0, 0), 1), np.float32)
 
 
@@ -52,10 +52,10 @@ def _trees(rng: Generator, density: Floats, leaves: Floats) -> tuple[Floats, Pix
     stands = rng.random(len(rows)) < density[rows // 4, columns // 4]
     bare = np.ones((SIDE, SIDE), np.uint8)
     bare[rows[stands], columns[stands]] = 0
-    distance, tree = cv2.distanceTransformWithLabels(bare, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
+    distance, labels = cv2.distanceTransformWithLabels(bare, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
 
     rows, columns = np.nonzero(bare == 0)  # in the order of the labels, which start at 1
-    tree -= 1
+    tree = np.asarray(labels, np.int32) - 1
     luck = rng.random((4, len(rows)), dtype=np.float32)
     is_oak = fractal(rng, 64, 8, 3)[rows // 32, columns // 32] + 2 * luck[0] > 1.1
     size = 0.65 + 0.5 * luck[1]

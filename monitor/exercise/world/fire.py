@@ -36,7 +36,8 @@ class Fire:
         burnt, shadow = np.zeros_like(east), np.zeros_like(east)
         near = np.maximum(np.abs(east), np.abs(north)) < 250
         places = (east[near] + 1j * north[near]) / self._downwind
-        burnt[near] = ramp(np.abs(places) / self._radius_m(np.angle(places), time_s), 1.35, 0.9)
+        edge_m = self._radius_m(np.angle(places).astype(np.float32), time_s)
+        burnt[near] = ramp(np.asarray(np.abs(places) / edge_m, np.float32), 1.35, 0.9)
         shadow[near] = ramp(np.hypot((places.real - 80) / 110, places.imag / 55), 1, 0.4)
         return burnt, shadow
 

@@ -44,8 +44,8 @@ def draw_landscape(camera: Camera, land: Land, tiles: list[Pixels], fire: Fire, 
     depth = cv2.remap(shown, column, row, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     picture = cv2.cvtColor(cv2.remap(colours, column, depth, cv2.INTER_LINEAR), cv2.COLOR_RGBA2RGB)
 
-    sky = mix(HORIZON, ZENITH, ramp(down, -0.02, -0.25)).astype(np.uint8)[:, None]
-    sky = cv2.resize(sky, (WIDTH, HEIGHT), interpolation=cv2.INTER_NEAREST)
+    shades = mix(HORIZON, ZENITH, ramp(down, -0.02, -0.25)).astype(np.uint8)[:, None]
+    sky = cv2.resize(shades, (WIDTH, HEIGHT), interpolation=cv2.INTER_NEAREST)
     return np.asarray(cv2.copyTo(sky, (depth > DEPTHS - 1).view(np.uint8), picture), np.uint8)
 
 
@@ -54,13 +54,15 @@ def _slopes(camera: Camera) -> tuple[Floats, Floats]:
     x, y = ((np.arange(size, dtype=np.float32) + 0.5 - size / 2) / camera.focal_px for size in (WIDTH, HEIGHT))
     sin, cos = math.sin(math.radians(camera.pitch)), math.cos(math.radians(camera.pitch))
     ahead = cos + y * sin
-    return np.outer(1 / ahead, x), (y * cos - sin) / ahead
+    return np.asarray(x / ahead[:, None], np.float32), np.asarray((y * cos - sin) / ahead, np.float32)
 
 
 def _fan(camera: Camera, depths: Floats, slopes: Floats, unit_m: float = 1) -> tuple[Floats, Floats]:
     sin, cos = math.sin(math.radians(camera.yaw)), math.cos(math.radians(camera.yaw))
-    east, north = np.outer(depths / unit_m, sin + slopes * cos), np.outer(depths / unit_m, cos - slopes * sin)
-    return east + camera.east / unit_m, north + camera.north / unit_m
+    ahead = depths[:, None] / unit_m
+    east = ahead * (sin + slopes * cos) + camera.east / unit_m
+    north = ahead * (cos - slopes * sin) + camera.north / unit_m
+    return np.asarray(east, np.float32), np.asarray(north, np.float32)
 
 
 def _ground(

@@ -9,7 +9,7 @@ def fractal(rng: Generator, side: int, cells: int, octaves: int, roughness: floa
     """A square of cloud-like noise that tiles, with mean 0 and spread 1. `side` and `cells` are powers of two."""
     noise = rng.standard_normal((cells, cells), dtype=np.float32)
     for octave in range(1, (side // cells).bit_length()):
-        noise = np.asarray(cv2.pyrUp(np.pad(noise, 2, "wrap")))[4:-4, 4:-4]
+        noise = np.asarray(cv2.pyrUp(np.pad(noise, 2, "wrap")), np.float32)[4:-4, 4:-4]
         if octave < octaves:
             noise += roughness**octave * rng.standard_normal(noise.shape, dtype=np.float32)
     sample = noise[::4, ::4]

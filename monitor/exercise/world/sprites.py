@@ -52,12 +52,12 @@ def _paint(canvas: Pixels, sprite: Pixels, left: float, top: float, side: float)
     x, y, size = round(left), round(top), max(round(side), 1)
     region = canvas[max(y, 0) : max(y + size, 0), max(x, 0) : max(x + size, 0)]
     if region.size:
-        scaled = np.asarray(cv2.resize(sprite, (size, size)))
+        scaled = np.asarray(cv2.resize(sprite, (size, size)), np.uint8)
         _over(region, scaled[max(-y, 0) :, max(-x, 0) :][: region.shape[0], : region.shape[1]])
 
 
 def _over(region: Pixels, sprite: Pixels) -> None:
-    through = cv2.merge([~cv2.extractChannel(sprite, 3)] * region.shape[2])
+    through = cv2.merge([cv2.bitwise_not(cv2.extractChannel(sprite, 3))] * region.shape[2])
     colour = sprite if region.shape[2] == 4 else cv2.cvtColor(sprite, cv2.COLOR_RGBA2RGB)
     region[:] = cv2.add(cv2.multiply(region, through, scale=1 / 255), colour)
 
