@@ -67,13 +67,18 @@ class Batch:
     def run(self, files: Sequence[Path], save_to: Path | None = None) -> Iterator[tuple[Path, Analysis | str]]:
         """Each still with its analysis, or with why it could not be read."""
         jobs = (partial(self._analyse_still, *each) for each in zip(files, _copy_paths(files, save_to), strict=True))
-        yield from zip(files, _in_order(jobs, self.pipeline.options.streams), strict=True)
+        yield from zip(files, self._in_threads(jobs), strict=True)
 
     def run_mixed(self, files: Sequence[Path], save_to: Path | None = None) -> Iterator[tuple[Path, Result]]:
         """As `run`, but a video is split between the threads, and comes once for each of its stretches."""
         planned = zip(files, _copy_paths(files, save_to), strict=True)
         jobs = (partial(_with_path, path, job) for path, copy in planned for job in self._jobs(path, copy))
-        yield from _in_order(jobs, self.pipeline.options.streams)
+        yield from self._in_threads(jobs)
+
+    def _in_threads(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+        # OpenVINO loads its plugins and bindings on first use. That is done here, before threads can race to do it.
+        self.pipeline.visible.classifier.warm_up()
+        return _in_order(jobs, self.pipeline.options.streams)
 
     def _jobs(self, path: Path, copy: Path | None) -> list[Callable[[], Result]]:
         if not is_video(path):

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -31,7 +32,7 @@ class Picture(NamedTuple):
 
 class Salvaged:
     cut_off = True
-    created_at = None
+    created_at: datetime | None = None
     has_subtitles = False
     rotation = 0
     pixel_aspect = 1.0
