@@ -74,7 +74,7 @@ class Transfers:
         if response.status_code == NO_ROOM:  # smaller files may still fit
             raise TryLaterError("Its disk has no room for this file.")
         # Only the last part: behind a proxy the server may not know its own address, and the token goes nowhere else.
-        return "resumable/" + response.headers.get("Location", "").rpartition("/resumable/")[2]
+        return f"resumable/{response.headers.get('Location', '').rpartition('/resumable/')[2]}"
 
     async def _blocks(self, file: File, start: int, end: int) -> AsyncIterator[bytes]:
         for offset in range(start, end, BLOCK_BYTES):

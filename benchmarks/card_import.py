@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks.alert_latency import as_1080p, send
-from tests.agent.imagery import SUBTITLES, unique, unique_clip, write
+from tests.agent.imagery import SUBTITLES, meadow, unique, unique_clip, write
 from tests.agent.link import Link
 from tests.agent.pilot import Push, stored
 from tests.shared import DATA
@@ -74,6 +74,7 @@ class Trial:
             agent = start_agent()
             self._kill_when_sent(0.6, agent, self._kill_server)
             stack.enter_context(site.running())
+            site.result(site.upload(meadow()))  # the dead worker's heartbeat can pass for health while models load
             while agent.process.poll() is None:
                 self._time_a_live_frame()
             assert agent.files, agent.said

@@ -3,7 +3,7 @@
 import json
 import os
 import pty
-import shutil
+import re
 import socket
 import subprocess
 import threading
@@ -14,10 +14,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mav
 
+from agent.transfer import TUS
 from tests.agent.imagery import SUBTITLES, meadow, unique, unique_clip, write
 from tests.agent.link import Link
 from tests.agent.pilot import Push, stored
-from tests.shared import sample, unavailable
+from tests.clips import ffmpeg_command, write_clip
+from tests.shared import sample
 from tests.site import Site
 
 MB = 10**6
@@ -30,16 +32,8 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def ffmpeg():
-    return [shutil.which("ffmpeg") or unavailable("ffmpeg"), "-loglevel", "error", "-nostdin"]
-
-
-@pytest.fixture(scope="module")
-def clip(ffmpeg, tmp_path_factory):
-    path = tmp_path_factory.mktemp("clip") / "clip.mp4"
-    subprocess.run(
-        [*ffmpeg, "-f", "lavfi", "-i", "testsrc=d=2:s=320x240:r=10", "-pix_fmt", "yuv420p", path], check=True
-    )
+def clip(tmp_path_factory):
+    write_clip(path := tmp_path_factory.mktemp("clip") / "clip.mp4", seconds=2)
     return path.read_bytes()
 
 
@@ -151,6 +145,20 @@ def test_a_large_file_resumes_after_a_kill(site, push, card, link):
     assert len(frames(site, "large.jpg")) == 1
 
 
+def test_a_large_file_starts_again_if_the_server_has_lost_its_part(site, push, card, link):
+    write(card / "lost.jpg", meadow(padded_to=4 * MB))
+    link.bits_per_s = 8 * MB
+    agent = push(card)
+    agent.until(lambda: len(link.carried) > MB)
+    link.is_up = False
+    agent.until_it_says("Cannot reach")
+    part = re.search(rb"PATCH /api/v1/(\S+)", bytes(link.carried))[1].decode()
+    site.http.delete(f"/api/v1/{part}", headers={"Authorization": f"Bearer {site.drone}", **TUS}).raise_for_status()
+    link.bits_per_s, link.is_up = None, True
+    assert agent.finish() == 0, agent.said
+    assert len(frames(site, "lost.jpg")) == 1
+
+
 def test_a_watched_folder_survives_an_outage_and_a_kill(site, push, card, link, clip):
     write(card / "watched-old.jpg", meadow())
     link.is_up = False
@@ -215,9 +223,9 @@ def test_a_flight_log_is_replayed_to_the_server(site, push):
     assert "refuses" not in agent.said
 
 
-def test_a_stream_is_spooled_through_an_outage_and_placed_by_mavlink(site, push, link, ffmpeg):
+def test_a_stream_is_spooled_through_an_outage_and_placed_by_mavlink(site, push, link):
     url, port = f"rtmp://127.0.0.1:{free_port()}/live/drone", free_port(socket.SOCK_DGRAM)
-    camera = [*ffmpeg, "-re", "-f", "lavfi", "-i", "testsrc=s=320x240:r=5", "-g", "5", "-f", "flv", "-listen", "1", url]
+    camera = ffmpeg_command("-re", "-f", "lavfi", "-i", "testsrc=r=5", "-g", 5, "-f", "flv", "-listen", 1, url)
     messages = [
         mav.MAVLink_heartbeat_message(2, 3, mav.MAV_MODE_FLAG_SAFETY_ARMED, 0, 4, 3),
         mav.MAVLink_mount_status_message(0, 0, -6000, 0, 0),
