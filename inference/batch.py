@@ -76,7 +76,7 @@ class Batch:
         yield from self._in_threads(jobs)
 
     def _in_threads(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-        # OpenVINO loads its plugins and bindings on first use. That is done here, before threads can race to do it.
+        # Two threads that make a process's first OpenVINO inference at the same moment can deadlock.
         self.pipeline.visible.classifier.warm_up()
         return _in_order(jobs, self.pipeline.options.streams)
 
