@@ -50,4 +50,4 @@ def format_of(file: BinaryIO) -> str:
     for name, signatures in SIGNATURES.items():
         if kind.startswith(signatures):
             return name
-    raise UnreadableMedia("The file is not a picture: expected JPEG, PNG, TIFF or WebP, or video as MP4, MOV or TS.")
+    raise UnreadableMedia("The file is not a picture: expected JPEG, PNG, TIFF or WebP.")

@@ -68,7 +68,9 @@ def _sighting(frame: Frame, detection: Detection) -> Sighting:
 def _joins(detection: Detection, member: Detection, reach: float, places_agree: bool) -> bool:
     a, b = detection.box, member.box
     across, down = max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3])
-    if max(across, down) > reach:
+    # A plume is often boxed only where it is thickest, some way above what it rises from.
+    rises_from_it = detection.label == "smoke" and across < 0 and 0 < b[1] - a[3] <= a[3] - a[1]
+    if max(across, down) > reach and not rises_from_it:
         return False
     if member.label in SOURCES:
         return True

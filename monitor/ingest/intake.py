@@ -9,12 +9,12 @@ from django.core.files import File
 from django.db import IntegrityError, OperationalError, transaction
 
 from inference.media.header import probe
-from inference.media.video.container import video_format
+from inference.media.video.container import HEAD_BYTES, video_format
 from monitor.accounts.models import Principal, User, key_of
 from monitor.fleet.models import Drone, Flight, Mode
 from monitor.ingest import failures, queue
 from monitor.ingest.fields import Priority, UploadFields
-from monitor.ingest.limits import HEAD_BYTES, check_size
+from monitor.ingest.limits import check_size
 from monitor.ingest.models import Kind, Realm, Status, Upload
 
 

@@ -8,7 +8,6 @@ from django.conf import settings
 from inference.media.errors import UnreadableMedia
 from monitor.ingest.models import Kind
 
-HEAD_BYTES = 1024
 MOST_TELEMETRY_BYTES = 100 * 10**6
 RESERVE_SHARE, MOST_RESERVED_BYTES = 0.02, 200 * 10**6
 

@@ -1,29 +1,26 @@
 """A video is queued as parts. Its upload stays `analysing`, with no lease, until the last of them has ended."""
 
 import math
-from datetime import timedelta
 
 from django.db import transaction
 
-from inference.media.video.container import Survey
+from inference.media.video.container import Survey, timecode
 from monitor.ingest import failures, queue
 from monitor.ingest.models import Part, Status, Upload
 from monitor.live import log
 
 PART_S = 20  # short enough that the parts being worked on are one pass over a fire, and group as that
-LONGEST_S = 24 * 3600
 
 
 @log.locked()
 def split(upload: Upload, survey: Survey) -> None:
     """On a retry, only the parts that failed are queued again, from where they stopped."""
-    duration_s = min(survey.duration_s, LONGEST_S)
-    if not queue.finish(upload, Status.ANALYSING, duration_s=duration_s, warning=survey.warning):
+    if not queue.finish(upload, Status.ANALYSING, duration_s=survey.duration_s, warning=survey.warning):
         return
     if upload.parts.exists():
         upload.parts.filter(status=Status.FAILED).update(status=Status.QUEUED, error="", crashes=0)
     else:
-        starts = range(0, max(math.ceil(duration_s), 1), PART_S)
+        starts = range(0, max(math.ceil(survey.duration_s), 1), PART_S)
         Part.objects.bulk_create(
             Part(upload=upload, sender=upload.sender, is_bulk=True, turn=upload.turn + index, resume_s=start, end_s=end)
             for index, (start, end) in enumerate(zip(starts, [*starts[1:], None], strict=True))
@@ -35,7 +32,7 @@ def split(upload: Upload, survey: Survey) -> None:
 @log.locked()
 def end_part(part: Part, error: str = "") -> None:
     if error:
-        error = f"From {timedelta(seconds=int(part.resume_s))} it was not all analysed. {error}"
+        error = f"From {timecode(part.resume_s)} it was not all analysed. {error}"
     if queue.finish(part, Status.FAILED if error else Status.DONE, error=error, warning=part.warning):
         _settle(part.upload)
 

@@ -15,9 +15,9 @@ from ninja.errors import HttpError
 
 from inference.media.errors import UnreadableMedia
 from inference.media.header import format_of
-from inference.media.video.container import video_format
+from inference.media.video.container import HEAD_BYTES, video_format
 from monitor.accounts.models import Principal, key_of
-from monitor.ingest.limits import HEAD_BYTES, check_room, check_size
+from monitor.ingest.limits import check_room, check_size
 from monitor.ingest.models import Kind
 from monitor.transfer.delivery import Delivery, card_file_of, deliver, noting_refusal
 from monitor.transfer.models import Transfer

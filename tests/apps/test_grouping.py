@@ -103,6 +103,12 @@ def test_a_flame_places_the_smoke_over_it_and_smoke_does_not_join_two_flames(dro
     assert {*west.labels, *east.labels} == {"fire", "smoke"}
 
 
+@pytest.mark.parametrize(("plume", "fires"), [((450, 200, 650, 400), 1), ((480, 360, 520, 400), 2)])
+def test_the_top_of_a_plume_joins_the_flame_under_it_but_a_small_one_far_behind_does_not(drone, plume, fires):
+    report(drone, seen(ground(), box=(450, 500, 550, 550)), seen(ground(0, 600), "smoke", box=plume))
+    assert Incident.objects.count() == fires
+
+
 def test_a_weak_sighting_waits_for_review_and_opens_an_incident_when_it_repeats(drone):
     report(drone, seen(ground(), weak=True))
     report(drone, seen(ground(2000), weak=True), at_s=5)

@@ -69,7 +69,7 @@ def test_a_failed_part_fails_the_video_and_a_retry_does_only_that_part(drone):
     look(good, 0)
     videos.end_part(bad, "It crashed.")
     videos.end_part(good)
-    assert (status(upload).alert, upload.error) == (None, "From 0:00:20 it was not all analysed. It crashed.")
+    assert (status(upload).alert, upload.error) == (None, "From 0:20 it was not all analysed. It crashed.")
 
     failures.retry(upload)
     videos.split(queue.claim(), Survey(40, ""))

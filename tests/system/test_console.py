@@ -3,9 +3,12 @@ import re
 import subprocess
 import uuid
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
+from tests.clips import write_clip, write_srt
 from tests.shared import sample
 
 PASSWORD = "a long walk in the hills"
@@ -124,6 +127,33 @@ def test_each_dropped_file_gets_its_own_honest_answer(site, console, fire):
     expect(failure).to_contain_text("truncated")
     failure.get_by_role("button", name="Dismiss").click()
     expect(failure).to_have_count(0)
+
+
+def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(site, console, fire, tmp_path):
+    (folder := tmp_path / "card" / "DCIM").mkdir(parents=True)
+    burning = np.asarray(Image.open(fire).resize((320, 240)))
+    write_srt(folder / "v.SRT", 2)
+    clip = write_clip(folder / "v.MP4", 2, lambda _: burning).read_bytes()
+    (folder / "v.MP4").write_bytes(clip + (17_000_008).to_bytes(4) + b"free" + bytes(17_000_000))  # goes by tus
+    meadow = sample("field/no_fire/aerial-clear_021.jpg").read_bytes()
+    for name, content in {"a.JPG": meadow, "b.JPG": meadow, "v.LRF": b"x", "<i>c.JPG": b"not a picture"}.items():
+        (folder / name).write_bytes(content)
+    page = console()
+    title = page.title()
+
+    page.locator("input[webkitdirectory]").set_input_files(folder.parent)
+    page.get_by_label("An archive").check()
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Every file").click()
+
+    outcomes = {"a.JPG": "No position", "b.JPG": "Duplicate", "v.LRF": "Skipped", "v.SRT": "Telemetry"}
+    for name, outcome in (outcomes | {"v.MP4": "Analysedalert", "<i>c.JPG": "Unreadable.*not a picture"}).items():
+        expect(page.locator("#account tr", has_text=name)).to_contain_text(re.compile(outcome))
+    page.get_by_role("button", name="Close", exact=True).click()
+    page.locator("#incidents li", has_text="Archive").first.click()
+    assert page.title() == title
+    page.get_by_role("button", name="Play from 0:0").click()
+    page.wait_for_function("document.querySelector('video').videoWidth === 320")
 
 
 def test_a_stalled_worker_and_a_lost_login_each_raise_a_banner(site, console):
