@@ -85,9 +85,7 @@ class Aircraft:
             from_north = gimbal.flags & YAW_FROM_NORTH or gimbal.flags & (YAW_LOCKED | YAW_FROM_NOSE) == YAW_LOCKED
         elif mount := self._fresh("MOUNT_ORIENTATION", at, ANGLES_FRESH_S):
             yaw, pitch, roll = mount.yaw, mount.pitch, mount.roll
-        elif mount := self._fresh("MOUNT_STATUS", at, ANGLES_FRESH_S):
-            yaw, pitch, roll = mount.pointing_c / 100, mount.pointing_a / 100, mount.pointing_b / 100
-        else:
+        else:  # not MOUNT_STATUS: on some mounts it is the servos' deflection, and nothing says on which
             return {}
         origin = 0 if from_north else heading
         return {"yaw": None if origin is None else (origin + yaw) % 360, "pitch": pitch, "roll": roll}

@@ -8,8 +8,8 @@ from typing import Any
 
 from agent.errors import PushError, UnreadableError
 from agent.files import File, as_text, files_under, sidecar_of
-from agent.kinds import VIDEO_SUFFIXES
 from agent.server import Server
+from inference.media.names import VIDEO_SUFFIXES
 
 MAX_FILES = 50_000
 PAGE = 5000

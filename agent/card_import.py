@@ -5,12 +5,12 @@ from pathlib import PurePosixPath
 
 from agent.card import Card, Labels, Manifest, Row
 from agent.errors import PushError, RefusedError
-from agent.kinds import VIDEO_SUFFIXES
 from agent.parcel import Parcel, Rank
 from agent.progress import CardProgress
 from agent.sender import Sender
 from agent.server import Server
 from agent.spool import Spool
+from inference.media.names import VIDEO_SUFFIXES
 
 POLL_S = 1
 SUMMARY_EVERY_S = 3  # while sending, when the link has better things to carry

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.errors import UnreadableError
+from inference.media.names import SIDECAR_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def files_under(folder: Path, on_unreadable: Callable[[Path, str], None]) -> Ite
 
 def sidecar_of(video: Path) -> File | None:
     """Its telemetry: an SRT, or failing that a flight log, with the same stem."""
-    for suffix in (".SRT", ".srt", ".CSV", ".csv"):
+    for suffix in (case for lower in SIDECAR_SUFFIXES for case in (lower.upper(), lower)):
         try:
             return File.at(video.with_suffix(suffix))
         except UnreadableError:

@@ -5,11 +5,10 @@ from io import BytesIO
 
 from agent.files import File
 from inference.media.header import SIGNATURES
+from inference.media.names import PREVIEW_SUFFIXES, SIDECAR_SUFFIXES, STILL_SUFFIXES, THUMBNAIL_SUFFIXES, VIDEO_SUFFIXES
 from inference.media.video.container import video_format
 
-STILL_SUFFIXES = {".jpg", ".jpeg", ".mpo", ".png", ".tif", ".tiff", ".webp"}
-VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".ts", ".mts", ".m2ts"}
-SIDE_SUFFIXES = {".srt", ".csv", ".thm", ".scr", ".lrf", ".lrv"}  # telemetry, thumbnails and previews
+SIDE_SUFFIXES = {*SIDECAR_SUFFIXES, *THUMBNAIL_SUFFIXES, *PREVIEW_SUFFIXES}
 TEMPORARY_SUFFIXES = {".tmp", ".part", ".partial", ".filepart", ".crdownload"}
 HEAD_BYTES = 4096
 START_OF_SCAN, END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"

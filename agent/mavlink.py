@@ -55,8 +55,6 @@ class MavlinkSource:
     def _connect(self) -> Any:
         try:
             link = _mavutil().mavlink_connection(self._connection, retries=1)
-        except ImportError as error:
-            raise PushError(f"{self._connection} is taken for a serial port, which needs pyserial.") from error
         except (ValueError, OverflowError) as error:
             raise PushError(f"--mavlink must look like udp:0.0.0.0:14550 or /dev/ttyUSB0,57600 ({error}).") from error
         link.handle_eof = link.handle_disconnect = _hung_up  # pymavlink's own print to stdout, in a tight loop

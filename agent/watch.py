@@ -10,12 +10,13 @@ from typing import Any
 from agent.card import Labels
 from agent.errors import UnreadableError
 from agent.files import File, as_text, files_under, sidecar_of
-from agent.kinds import VIDEO_SUFFIXES, Kind, kind_of, looks_complete
+from agent.kinds import Kind, kind_of, looks_complete
 from agent.parcel import Parcel, Rank
 from agent.spool import Spool
 from agent.terminal import say, warn
 from inference.media.errors import UnreadableMedia
 from inference.media.header import open_header
+from inference.media.names import VIDEO_SUFFIXES
 
 SCAN_S = 0.25
 # How long a file must have stayed the same.

@@ -15,21 +15,21 @@ from PIL.Image import Image
 
 from inference.analysis import Analysis, Verdict
 from inference.annotate import annotated
-from inference.datasets import PICTURE_SUFFIXES
 from inference.geo import Terrain
 from inference.media.errors import UnreadableMedia
 from inference.media.header import MAX_PIXELS, probe
+from inference.media.names import PREVIEW_SUFFIXES, STILL_SUFFIXES, THUMBNAIL_SUFFIXES, VIDEO_SUFFIXES
 from inference.media.still import open_still
 from inference.media.video.clip import Clip
 from inference.media.video.container import Survey, timecode
-from inference.media.video.files import PREVIEW_SUFFIXES, VIDEO_SUFFIXES, find_sidecar, is_video
+from inference.media.video.files import find_sidecar, is_video
 from inference.media.video.parts import split
 from inference.pipeline import Pipeline
 
 logger = logging.getLogger(__name__)
 
 # Cameras write these too. They cannot be read, and must be reported as that rather than passed over.
-OTHER_IMAGERY = {".mpo", ".heic", ".avif", ".bmp", ".gif", ".dng"}
+OTHER_IMAGERY = {".heic", ".avif", ".bmp", ".gif", ".dng"}
 JOBS_AHEAD = 8  # for each thread
 
 T = TypeVar("T")
@@ -67,18 +67,13 @@ class Batch:
     def run(self, files: Sequence[Path], save_to: Path | None = None) -> Iterator[tuple[Path, Analysis | str]]:
         """Each still with its analysis, or with why it could not be read."""
         jobs = (partial(self._analyse_still, *each) for each in zip(files, _copy_paths(files, save_to), strict=True))
-        yield from zip(files, self._in_threads(jobs), strict=True)
+        yield from zip(files, _in_order(jobs, self.pipeline.options.streams), strict=True)
 
     def run_mixed(self, files: Sequence[Path], save_to: Path | None = None) -> Iterator[tuple[Path, Result]]:
         """As `run`, but a video is split between the threads, and comes once for each of its stretches."""
         planned = zip(files, _copy_paths(files, save_to), strict=True)
         jobs = (partial(_with_path, path, job) for path, copy in planned for job in self._jobs(path, copy))
-        yield from self._in_threads(jobs)
-
-    def _in_threads(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-        # Two threads that make a process's first OpenVINO inference at the same moment can deadlock.
-        self.pipeline.visible.classifier.warm_up()
-        return _in_order(jobs, self.pipeline.options.streams)
+        yield from _in_order(jobs, self.pipeline.options.streams)
 
     def _jobs(self, path: Path, copy: Path | None) -> list[Callable[[], Result]]:
         if not is_video(path):
@@ -172,9 +167,9 @@ def pictures_under(paths: Sequence[Path], leaving_out: Path | None = None) -> li
 
 
 def _is_imagery(path: Path) -> bool:
-    if path.name.startswith(".") or path.suffix.lower() in PREVIEW_SUFFIXES or not path.is_file():
+    if path.name.startswith(".") or path.suffix.lower() in PREVIEW_SUFFIXES | THUMBNAIL_SUFFIXES or not path.is_file():
         return False
-    if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES | OTHER_IMAGERY or is_video(path):
+    if path.suffix.lower() in STILL_SUFFIXES | VIDEO_SUFFIXES | OTHER_IMAGERY or is_video(path):
         return True
     try:
         with path.open("rb") as file:

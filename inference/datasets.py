@@ -8,11 +8,11 @@ import numpy as np
 from inference.boxes import Boxes, Pixels
 from inference.media.errors import UnreadableMedia
 from inference.media.frame import Modality
+from inference.media.names import STILL_SUFFIXES
 from inference.media.still import open_still
 
 CLASSES = ("fire", "smoke")
 FIRE, SMOKE = range(2)
-PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp"}
 
 
 class DatasetError(Exception):
@@ -54,7 +54,7 @@ def read_dataset(folder: Path, split: str = "") -> list[LabelledPicture]:
 
 
 def _pictures_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in PICTURE_SUFFIXES)
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in STILL_SUFFIXES)
 
 
 def _with_yolo_label(path: Path, folder: Path) -> LabelledPicture:

@@ -7,6 +7,7 @@ from PIL import Image
 from inference.media.errors import UnreadableMedia
 
 MAX_PIXELS = 100_000_000
+DNG_VERSION = 50706
 
 # Pillow's JPEG reader also opens MPO, which is what DJI cameras write.
 SIGNATURES = {
@@ -35,6 +36,8 @@ def open_header(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Image.Image:
         raise UnreadableMedia(f"The picture is {too_large}.") from error
     except Exception as error:  # Pillow's readers raise almost anything on a damaged header
         raise UnreadableMedia(f"The {name} file is truncated, corrupt or of an unsupported kind.") from error
+    if DNG_VERSION in getattr(image, "tag_v2", ()):  # what Pillow would show of it is a thumbnail
+        raise UnreadableMedia("The file is a raw DNG, which cannot be analysed. Send the camera's JPEG.")
     if image.width * image.height > max_pixels:
         raise UnreadableMedia(f"The picture is {image.width} x {image.height} pixels, {too_large}.")
     return image

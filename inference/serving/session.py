@@ -12,6 +12,7 @@ from inference.options import PipelineOptions
 from inference.serving.package import Package, Preprocessing
 
 STRIDE = 32
+_FIRST_USE = threading.Lock()  # two threads that make a process's first inference together can deadlock in OpenVINO
 
 
 class Session:
@@ -22,24 +23,24 @@ class Session:
         self._package = package
         self._options = options
         self._per_thread = threading.local()
-        self._compiling = threading.Lock()
         self._compiled: Any = None
 
     def run(self, pixels: Pixels) -> tuple[list[Floats], tuple[int, int]]:
         """The model's outputs without their batch axis, and the size at which it saw the picture."""
-        if not hasattr(self._per_thread, "request"):
-            self._per_thread.request = self._new_request()
         picture = fitted(pixels, self.card.preprocessing)
-        outputs = self._per_thread.request.infer(picture[None], share_inputs=True)
-        return [output[0] for output in outputs.to_tuple()], size_of(picture)
+        if hasattr(self._per_thread, "request"):
+            return self._infer(picture)
+        with _FIRST_USE:
+            self._compiled = self._compiled or self._compile()
+            self._per_thread.request = self._compiled.create_infer_request()
+            return self._infer(picture)
 
     def warm_up(self) -> None:
         self.run(np.zeros((360, 640, 3), np.uint8))
 
-    def _new_request(self) -> Any:
-        with self._compiling:
-            self._compiled = self._compiled or self._compile()
-        return self._compiled.create_infer_request()
+    def _infer(self, picture: Pixels) -> tuple[list[Floats], tuple[int, int]]:
+        outputs = self._per_thread.request.infer(picture[None], share_inputs=True)
+        return [output[0] for output in outputs.to_tuple()], size_of(picture)
 
     def _compile(self) -> Any:
         core = ov.Core()

@@ -11,20 +11,13 @@ from monitor.fleet.models import Drone
 SILENCE = timedelta(seconds=10)
 
 
-def validate_address(address: str) -> None:
-    try:
-        check_address(address)
-    except ValueError as error:
-        raise ValidationError(str(error)) from error
-
-
 class Stream(models.Model):
     drone = models.OneToOneField(Drone, models.CASCADE, related_name="stream")
-    address = models.CharField(max_length=1000, validators=[validate_address], help_text="rtsp://, rtmp:// or srt://")
+    address = models.CharField(max_length=1000, help_text="rtsp://, rtmp:// or srt://")
     listens = models.BooleanField(
         "wait for the drone to connect",
         default=False,
-        help_text="For DJI Pilot 2, which pushes RTMP. The address is then this server's own: rtmp://0.0.0.0:1935/live",
+        help_text="For DJI Pilot 2, which pushes RTMP. The address is then this server's own: rtmp://0.0.0.0:1935/live/KEY",
     )
     delay_s = models.FloatField(
         "video delay (s)",
@@ -33,12 +26,18 @@ class Stream(models.Model):
         help_text="How much older a picture is when it arrives. Its position is looked up that far back.",
     )
     is_enabled = models.BooleanField("enabled", default=True)
-    reported_state = models.CharField(max_length=10, default=StreamState.CONNECTING, editable=False)
+    reported_state = models.CharField(max_length=10, default=StreamState.CONNECTING.value, editable=False)
     reported_reason = models.TextField(blank=True, editable=False)
     reported_at = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:
         return f"Stream of {self.drone}"
+
+    def clean(self) -> None:
+        try:
+            check_address(self.address, self.listens)
+        except ValueError as error:
+            raise ValidationError({"address": str(error)}) from error
 
     @property
     def state(self) -> str:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from inference.media.names import PREVIEW_SUFFIXES, SIDECAR_SUFFIXES, STILL_SUFFIXES, THUMBNAIL_SUFFIXES, VIDEO_SUFFIXES
 from monitor.ingest.limits import TooLargeError, check_size
 from monitor.ingest.models import Kind
 from monitor.transfer.models import CardFile
 
-VIDEOS = {".mp4", ".mov", ".m4v", ".ts", ".mts", ".m2ts"}
-STILLS = {".jpg", ".jpeg", ".mpo", ".png", ".tif", ".tiff", ".webp"}
-TELEMETRY = (".srt", ".csv")  # the first is preferred
-COPIES = {".lrf", ".lrv", ".dng"}  # a camera's preview or raw version of another file
-SIDE_FILES = {
+COPIES = PREVIEW_SUFFIXES | {".dng"}
+SIDE_FILES = THUMBNAIL_SUFFIXES | {
     *(
         ".thm",
         ".scr",
@@ -38,11 +36,11 @@ def plan(files: Sequence[CardFile]) -> dict[int, CardFile]:
     """Marks the files, and gives each video's sidecar by the video's index."""
     paths = [PurePosixPath(file.path.lower()) for file in files]
     by_path = dict(zip(paths, files, strict=True))
-    shots = {path.with_suffix("") for path in paths if path.suffix in VIDEOS | STILLS}
+    shots = {path.with_suffix("") for path in paths if path.suffix in VIDEO_SUFFIXES | STILL_SUFFIXES}
     sidecars: dict[int, CardFile] = {}
     for index, path in enumerate(paths):
-        if path.suffix in VIDEOS and not _is_housekeeping(path):
-            candidates = (by_path.get(path.with_suffix(suffix)) for suffix in TELEMETRY)
+        if path.suffix in VIDEO_SUFFIXES and not _is_housekeeping(path):
+            candidates = (by_path.get(path.with_suffix(suffix)) for suffix in SIDECAR_SUFFIXES)
             if sidecar := next(filter(None, candidates), None):
                 sidecar.is_telemetry, sidecars[index] = True, sidecar
     for path, file in zip(paths, files, strict=True):
@@ -61,7 +59,7 @@ def _why_skipped(path: PurePosixPath, shots: set[PurePosixPath]) -> str:
         return "A hidden or system file."
     if path.suffix in SIDE_FILES or "/misc/thm/" in f"/{path}":
         return "A camera's side file."
-    if path.suffix in TELEMETRY:
+    if path.suffix in SIDECAR_SUFFIXES:
         return "Telemetry with no video of the same name."
     if path.suffix in COPIES and path.with_suffix("") in shots:
         return "A preview or raw copy of a file that is sent."
@@ -71,7 +69,8 @@ def _why_skipped(path: PurePosixPath, shots: set[PurePosixPath]) -> str:
 def _why_refused(path: PurePosixPath, file: CardFile) -> str:
     try:
         check_size(
-            Kind.TELEMETRY if file.is_telemetry else Kind.STILL if path.suffix in STILLS else Kind.VIDEO, file.size
+            Kind.TELEMETRY if file.is_telemetry else Kind.STILL if path.suffix in STILL_SUFFIXES else Kind.VIDEO,
+            file.size,
         )
     except TooLargeError as error:
         return str(error)

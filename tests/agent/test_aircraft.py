@@ -44,7 +44,6 @@ def test_the_airframe_says_nothing_of_the_camera():
 @pytest.mark.parametrize(
     ("message", "angles"),
     [
-        (mav.MAVLink_mount_status_message(0, 0, -4500, 200, 1000), (100, -45, 2)),
         (mav.MAVLink_mount_orientation_message(0, 2, -45, -100), (350, -45, 2)),
         (gimbal(30, -45, mav.GIMBAL_DEVICE_FLAGS_YAW_IN_VEHICLE_FRAME), (120, -45, 0)),
         (gimbal(30, -45, mav.GIMBAL_DEVICE_FLAGS_YAW_IN_EARTH_FRAME), (30, -45, 0)),

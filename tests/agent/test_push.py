@@ -228,7 +228,7 @@ def test_a_stream_is_spooled_through_an_outage_and_placed_by_mavlink(site, push,
     camera = ffmpeg_command("-re", "-f", "lavfi", "-i", "testsrc=r=5", "-g", 5, "-f", "flv", "-listen", 1, url)
     messages = [
         mav.MAVLink_heartbeat_message(2, 3, mav.MAV_MODE_FLAG_SAFETY_ARMED, 0, 4, 3),
-        mav.MAVLink_mount_status_message(0, 0, -6000, 0, 0),
+        mav.MAVLink_mount_orientation_message(0, 0, -60, 0),
         mav.MAVLink_global_position_int_message(0, 401000000, -84000000, 300_000, 100_000, 0, 0, 0, 9000),
     ]
     link.is_up = False

@@ -195,3 +195,9 @@ def test_a_damaged_file_gives_a_whole_frame_or_a_reason(data):
         return
     assert frame.full().shape == (frame.size_wh[1], frame.size_wh[0], 3)
     assert frame.pixels.dtype == np.uint8
+
+
+def test_a_raw_dng_is_refused_rather_than_judged_by_its_thumbnail():
+    Image.new("RGB", (160, 120), "green").save(raw := BytesIO(), "TIFF", tiffinfo={50706: b"\1\4\0\0"})
+    with pytest.raises(UnreadableMedia, match="raw DNG"):
+        open_still(raw.getvalue())

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from inference.stream import StreamReader, StreamState, check_address
-from inference.stream_inbox import Inbox
+from inference.stream.inbox import Inbox
 from tests.clips import ffmpeg_command, landscape, write_clip
 
 PATIENCE_S = 60

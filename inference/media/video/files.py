@@ -3,11 +3,8 @@
 from pathlib import Path
 
 from inference.media.header import SIGNATURES
+from inference.media.names import SIDECAR_SUFFIXES, VIDEO_SUFFIXES
 from inference.media.video.container import HEAD_BYTES, video_format
-
-VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".ts", ".mts", ".m2ts"}
-PREVIEW_SUFFIXES = {".lrf", ".lrv"}  # a small copy of the video beside it
-SIDECAR_SUFFIXES = (".srt", ".ass", ".csv")  # the first is preferred
 
 
 def is_video(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The newest picture of a live stream. A child process does the decoding, so importing this loads no decoder."""
+"""The parent's side: it keeps a decoding child alive, and holds the last picture that the child sent."""
 
 import multiprocessing
 import os
@@ -9,10 +9,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
-from inference.stream_address import check_address
-from inference.stream_report import Report, Shot, StreamState
-
-__all__ = ["Shot", "StreamReader", "StreamState", "check_address"]
+from inference.stream.address import check_address
+from inference.stream.report import Report, Shot, StreamState
 
 POLL_S = 0.2
 SILENT_S = 8  # a child that has a stream reports at least every second
@@ -102,7 +100,7 @@ def _kill_with_its_group(child: BaseProcess) -> None:
 def _serve(pipe: Connection, url: str, listen: bool) -> None:
     os.setsid()  # so that one signal also ends the relay that an SRT stream needs
     threading.Thread(target=_die_with_parent, args=(pipe,), daemon=True).start()
-    from inference.stream_watch import watch
+    from inference.stream.watch import watch
 
     with suppress(ConnectionError):
         for report in watch(url, listen):

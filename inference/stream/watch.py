@@ -17,9 +17,9 @@ from inference.media.decoding import Pixels
 from inference.media.header import MAX_PIXELS
 from inference.media.video.source import Codec
 from inference.media.video.view import to_pixels
-from inference.stream_connection import StreamError, connect
-from inference.stream_inbox import BEHIND_S, Arrival, Inbox
-from inference.stream_report import Report, Shot, StreamState
+from inference.stream.connection import StreamError, connect
+from inference.stream.inbox import BEHIND_S, Arrival, Inbox
+from inference.stream.report import Report, Shot, StreamState
 
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 8
 SHOT_EVERY_S = 0.25

@@ -10,7 +10,7 @@ import av.logging
 from av.container import InputContainer
 
 from inference.media.header import MAX_PIXELS
-from inference.stream_address import PROTOCOLS
+from inference.stream.address import PROTOCOLS
 
 OPEN_S = 8
 STALL_S = 5
