@@ -77,8 +77,10 @@ class Sender:
     async def _deliver_as_card(self, manifest: Manifest, fields: dict[str, Any]) -> None:
         """A video with its SRT, which only a card can tie together."""
         card = await Card.post(self._server, manifest, fields)
-        for row in sorted(await card.rows("unsent"), key=lambda row: not row["is_telemetry"]):
+        for row in sorted(await card.rows("unsent", "unreadable", "skipped"), key=lambda row: not row["is_telemetry"]):
             try:
+                if row["outcome"] != "unsent":
+                    raise RefusedError(row["reason"])
                 await self.transfers.send_file(row["path"], manifest.files[row["path"]], {"card_file": row["id"]})
             except (RefusedError, UnreadableError) as error:
                 await card.mark_unreadable(row["id"], str(error))

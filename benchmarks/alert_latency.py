@@ -14,6 +14,7 @@ from contextlib import nullcontext, redirect_stdout
 from io import BytesIO, StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import httpx
 from PIL import Image, ImageOps
@@ -61,7 +62,7 @@ def latencies_ms(site: Site, pictures: list[bytes]) -> Iterator[float]:
 
 def main(folder: Path, pattern: str = "*.jpg") -> None:
     pictures = [as_1080p(path) for path in sorted(folder.glob(pattern))]
-    deployments = {"embedded": lambda: nullcontext({})}
+    deployments: dict[str, Any] = {"embedded": lambda: nullcontext({})}
     if "TEST_DATABASE_URL" in os.environ:
         deployments["PostgreSQL + Redis"] = server_urls
     for name, urls in deployments.items():

@@ -76,7 +76,7 @@ class Analyser:
             self.stop()
             raise ChildUnavailableError("The analyser died while idle") from error
         try:
-            answer = self._answer(pulse)
+            answer = self._answer(pulse, self._deadline_s + (0 if isinstance(job, StillJob) else job.reading_s))
         except BaseException:
             self.stop()  # its late answer must not be taken for the next file's
             raise
@@ -84,11 +84,11 @@ class Analyser:
             raise answer
         return answer
 
-    def _answer(self, pulse: Callable[[], None]) -> object:
-        deadline = time.monotonic() + self._deadline_s
-        while not self._pipe.poll(min(PULSE_S, self._deadline_s)):
+    def _answer(self, pulse: Callable[[], None], patience_s: float) -> object:
+        deadline = time.monotonic() + patience_s
+        while not self._pipe.poll(min(PULSE_S, patience_s)):
             if time.monotonic() >= deadline:
-                raise ChildCrashedError(f"took over {self._deadline_s:g} s")
+                raise ChildCrashedError(f"took over {patience_s:.3g} s")
             pulse()
         try:
             return self._pipe.recv()

@@ -9,6 +9,8 @@ from inference.media.frame import Modality
 from inference.media.header import MAX_PIXELS
 from inference.media.metadata import Overrides
 
+SLOW_DISK_BYTES_PER_S = 30_000_000
+
 
 @dataclass(frozen=True)
 class Circumstances:
@@ -34,6 +36,11 @@ class SurveyJob:
     sidecar: Path | None
     circumstances: Circumstances
 
+    @property
+    def reading_s(self) -> float:
+        """Added to the deadline: a recording that has lost its index must be read from end to end."""
+        return self.path.stat().st_size // SLOW_DISK_BYTES_PER_S if self.path.exists() else 0
+
 
 @dataclass(frozen=True)
 class SampleJob:
@@ -42,6 +49,10 @@ class SampleJob:
     clip: SurveyJob
     start_s: float
     end_s: float
+
+    @property
+    def reading_s(self) -> float:
+        return self.clip.reading_s
 
 
 @dataclass(frozen=True)

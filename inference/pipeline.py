@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import cv2
 
-from inference.analysis import Analysis, Detection, Findings
+from inference.analysis import Analysis, Detection, Findings, Verdict
 from inference.geo import Terrain, footprint, locate, locate_box, pixel_area_m2
 from inference.media.frame import Frame, Modality
 from inference.media.metadata import Metadata
@@ -25,7 +25,9 @@ class Pipeline:
         }
         classifier, detector, verifier = (self.sessions["rgb", task] for task in ("classify", "detect", "verify"))
         self.visible = VisibleStage(classifier, detector, verifier, options.sensitivity)
-        self.heat = HeatStage(self.sessions["thermal", "detect"], options.sensitivity)
+        self.heat = HeatStage(
+            self.sessions["thermal", "classify"], self.sessions["thermal", "detect"], options.sensitivity
+        )
 
     def warm_up(self) -> None:
         """Compiles every model now, so that the first fire does not wait for it."""
@@ -33,9 +35,10 @@ class Pipeline:
             session.warm_up()
 
     def analyse(self, frame: Frame, terrain: Terrain | None = None, mop_up: bool = False) -> Analysis:
-        # A picture that could be of either kind is looked at as both, and neither stage can veto the other.
-        visible = self.visible.look(frame) if frame.modality == Modality.RGB or frame.maybe_thermal else Findings()
         heat = self.heat.look(frame, mop_up)
+        # A picture that could be of either kind is looked at as both, unless it has already alerted as the likelier.
+        is_in_doubt = frame.maybe_thermal and all(each.verdict != Verdict.ALERT for each in heat.detections)
+        visible = self.visible.look(frame) if frame.modality == Modality.RGB or is_in_doubt else Findings()
         detections = [
             _located(detection, frame.metadata, terrain)
             for detection in sorted(visible.detections + heat.detections, key=lambda detection: -detection.score)
@@ -47,7 +50,7 @@ class Pipeline:
             modality=Modality.THERMAL if heat.detections and not visible.detections else frame.modality,
             score=max(visible.score, heat.score),
             detections=detections,
-            heat_map=visible.heat_map,
+            heat_map=visible.heat_map if visible.detections or heat.heat_map is None else heat.heat_map,
             unseen=unseen,
             footprint=None if unseen else footprint(frame.metadata, terrain),
             thermal=frame.thermal.summary() if frame.thermal else None,

@@ -1,28 +1,30 @@
 """Fire in a visible-light frame.
 
-Two small models look at every frame, and each can raise a suspicion without the other. The verifier, which is slower
-and harder to fool, then looks where they point: at the whole frame for the classifier, around each box for the
-detector, and last along the skyline, where smoke is too small for either. It stops looking once it has found fire.
-It may lower a strong suspicion to review, never to clear; if it fails, the suspicion stands as an alert.
+Two small models look at every frame, and each can raise a suspicion without the other. In a large frame, the detector
+also looks closely at warm specks. The verifier, which is slower and harder to fool, then looks where they point: at
+the whole frame for the classifier, around each box for the detector, and last along the skyline, where smoke is too
+small for either. It stops looking once it has found fire. It may lower a strong suspicion to review, never to clear;
+if it fails, a strong suspicion stands as an alert and a weak one goes to review.
 """
 
 import logging
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from inference.analysis import UNBOXED_LABEL, Detection, Findings, Sensitivity, Verdict
-from inference.boxes import Box, surroundings
+from inference.boxes import Box, Boxes, surroundings
 from inference.media.frame import Frame
 from inference.serving.classifier import Classification, classify
 from inference.serving.detector import detect, distinct
-from inference.serving.package import Card
-from inference.serving.session import Session
+from inference.serving.glints import glint_windows
+from inference.serving.package import Card, Preprocessing
+from inference.serving.session import Session, fitted
 from inference.serving.skyline import skyline_windows
-from inference.serving.thresholds import verdict_for
+from inference.serving.thresholds import logit_of, sigmoid, verdict_for
 
 logger = logging.getLogger(__name__)
 
+GLINT_SIDE = 192
 MOST_CLOSE_LOOKS = 2
 ALSO_RAN = 0.5  # of the best score in its class; below that, a box adds nothing but clutter
 
@@ -36,29 +38,45 @@ class VisibleStage:
 
     def look(self, frame: Frame) -> Findings:
         scene = classify(self.classifier, frame.pixels, (0, 0, *frame.size_wh))
-        scene_suspect = _suspect(UNBOXED_LABEL, _sigmoid(scene.logit), scene.peak_box(), self.classifier.card)
+        scene_suspect = _suspect(UNBOXED_LABEL, sigmoid(scene.logit), scene.peak_box(), self.classifier.card)
         suspects = self._boxed_suspects(frame)
         try:
             judged = self._verify(frame, scene_suspect, suspects)
         except Exception:
             logger.exception("The verifier failed, so the first stage's word stands")
-            judged = [scene_suspect, *suspects]
+            unjudged = [scene_suspect, *suspects] if self._is_suspect(scene_suspect) else suspects
+            judged = [replace(each, verdict=Verdict.worst([each.verdict, Verdict.REVIEW])) for each in unjudged]
         listed = [detection for detection in judged if detection.verdict != Verdict.CLEAR]
         return Findings(_without_echoes(listed), max((each.score for each in judged), default=0.0), scene.heat_map)
 
+    def _is_suspect(self, scene: Detection) -> bool:
+        return scene.score >= self.classifier.card.thresholds["suspect"]
+
     def _boxed_suspects(self, frame: Frame) -> list[Detection]:
         card = self.detector.card
-        boxes = distinct(detect(self.detector, frame.pixels, frame.size_wh, card.thresholds["suspect"]))
+        boxes = detect(self.detector, frame.pixels, frame.size_wh, card.thresholds["suspect"])
+        is_shrunk = max(frame.size_wh) >= 2 * card.preprocessing.side
+        if is_shrunk and not (boxes.scores >= card.thresholds["strong"]).any():
+            boxes = sum(
+                (self._flames_in(frame, window) for window in glint_windows(frame.pixels, frame.size_wh)), boxes
+            )
+        boxes = distinct(boxes)
         return [
             _suspect(card.classes[kind], score, boxes.box(index), card)
             for index, (kind, score) in enumerate(zip(boxes.classes, boxes.scores.tolist(), strict=True))
             if score >= min(ALSO_RAN * boxes.scores[boxes.classes == kind].max(), card.thresholds["strong"])
         ]
 
+    def _flames_in(self, frame: Frame, window: Box) -> Boxes:
+        card, (left, top, right, bottom) = self.detector.card, window
+        close = fitted(frame.crop(window, GLINT_SIDE), Preprocessing(side=GLINT_SIDE, fit="shrink"))
+        found = detect(self.detector, close, (round(right - left), round(bottom - top)), card.thresholds["suspect"])
+        return found[found.classes == card.classes.index("fire")].moved(shift_xy=(left, top))
+
     def _verify(self, frame: Frame, scene: Detection, suspects: list[Detection]) -> list[Detection]:
         limits = self.verifier.card.thresholds
         judged: dict[Detection, Detection] = {}
-        if scene.score >= self.classifier.card.thresholds["suspect"]:
+        if self._is_suspect(scene):
             whole = self._view(frame, (0, 0, *frame.size_wh))
             judged[scene] = self._judge(replace(scene, box=whole.peak_box()), whole.logit + limits["scene_bias"])
             judged |= {each: self._judge(each, whole.logit_of(each.box) + limits["scene_bias"]) for each in suspects}
@@ -73,7 +91,7 @@ class VisibleStage:
             if (is_strong and has_time) if _any_alert(judged.values()) else (is_strong or has_time):
                 looks += 1
                 close = self._view(frame, surroundings(suspect.box, frame.size_wh))
-                now = self._judge(suspect, close.logit_of(suspect.box) + _logit(suspect.score) + limits["box_bias"])
+                now = self._judge(suspect, close.logit_of(suspect.box) + logit_of(suspect.score) + limits["box_bias"])
                 judged[suspect] = now if not earlier or now.score > earlier.score else earlier
             elif is_strong and not earlier:
                 judged[suspect] = replace(suspect, verdict=Verdict.REVIEW)
@@ -90,7 +108,7 @@ class VisibleStage:
 
     def _judge(self, suspect: Detection, evidence: float) -> Detection:
         card = self.verifier.card
-        score = _sigmoid(card.thresholds["calibration_scale"] * evidence + card.thresholds["calibration_bias"])
+        score = sigmoid(card.thresholds["calibration_scale"] * evidence + card.thresholds["calibration_bias"])
         at_least = Verdict.REVIEW if suspect.verdict == Verdict.ALERT else Verdict.CLEAR
         verdict = Verdict.worst([verdict_for(score, card, self.sensitivity), at_least])
         return replace(
@@ -113,11 +131,3 @@ def _without_echoes(detections: list[Detection]) -> list[Detection]:
 
 def _any_alert(detections: Iterable[Detection]) -> bool:
     return any(detection.verdict == Verdict.ALERT for detection in detections)
-
-
-def _sigmoid(logit: float) -> float:
-    return (1 + math.tanh(logit / 2)) / 2
-
-
-def _logit(score: float) -> float:
-    return math.log(score / max(1 - score, 1e-6))

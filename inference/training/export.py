@@ -10,6 +10,7 @@ import nncf
 import numpy as np
 import onnx
 import torch
+from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 from safetensors.torch import save
 
 from inference.datasets import read_dataset
@@ -81,16 +82,20 @@ def _quantise(model: onnx.ModelProto, recipe: Recipe, data_root: Path) -> onnx.M
     chosen = np.random.default_rng(recipe.seed).permutation(len(samples.slots))[:CALIBRATION_PICTURES]
     pictures = [fitted(samples.make(samples.slots[index]).pixels, _preprocessing(recipe)) for index in chosen]
     is_transformer = any(node.op_type == "LayerNormalization" for node in model.graph.node)
+    # Seven-bit weights: without VNNI, the sum of two eight-bit products saturates.
+    advanced = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+    if not is_transformer:  # flame is the outlier that a clipped range would cut off
+        advanced.activations_range_estimator_params = RangeEstimatorParametersSet.MINMAX
     nncf.set_log_level(logging.ERROR)
     quantised = nncf.quantize(
         model,
         nncf.Dataset(pictures, lambda picture: {INPUT: as_tensor([picture]).contiguous().numpy()}),
         subset_size=len(pictures),
         preset=nncf.QuantizationPreset.MIXED,
+        fast_bias_correction=is_transformer,
         model_type=nncf.ModelType.TRANSFORMER if is_transformer else None,
-        ignored_scope=nncf.IgnoredScope(names=_decoding_nodes(model), validate=False),
-        # Seven-bit weights: without VNNI, the sum of two eight-bit products saturates.
-        advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
+        ignored_scope=nncf.IgnoredScope(names=_decoding_nodes(model) + _stem_nodes(model), validate=False),
+        advanced_parameters=advanced,
     )
     if is_transformer:
         linear_to_pointwise(quantised)
@@ -101,6 +106,12 @@ def _decoding_nodes(model: onnx.ModelProto) -> list[str]:
     """What turns features into pixels and scores: cheap, and on scales that eight bits cannot share."""
     is_head = ("/head/", "/model/model.1/")
     return [n.name for n in model.graph.node if n.name.startswith(is_head) and "/cv" not in n.name]
+
+
+def _stem_nodes(model: onnx.ModelProto) -> list[str]:
+    """A convolutional network's first layer: quantising it alone doubles the error of all the rest."""
+    stem = [node.name for node in model.graph.node if "/conv_stem" in node.name]
+    return stem and stem + [node.name for node in model.graph.node if node.name.startswith("/standardise")]
 
 
 def _write_trained_parts(network: Network, recipe: Recipe, path: Path) -> None:

@@ -39,6 +39,23 @@ def hot(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     return sample
 
 
+def close(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """A real fire from nearer by, on ground of any grey."""
+    while not (sample := reframed(rng, corpus.boxed.draw(rng), size_wh, least_share=0.3)).has_fire:
+        pass
+    sample.pixels = np.linspace(rng.uniform(0, 140), 255, 256).astype(np.uint8)[sample.pixels]
+    return sample
+
+
+def night(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """Fire-free ground so dark that people and engines shine as fires do."""
+    pixels = reframed(rng, corpus.clear.draw(rng), size_wh, least_share=0.6).pixels
+    levels = (pixels - pixels.min()) / max(np.ptp(pixels), 1)
+    pixels = (255 * levels ** rng.uniform(1, 4)).astype(np.uint8)
+    add_marks(rng, pixels)
+    return Sample(pixels)
+
+
 def reversed_fire(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     """A grey picture is looked at both ways up. Read the wrong way, a fire is a cold spot and must be passed over."""
     return Sample(255 - (boxed if rng.random() < 0.5 else hot)(rng, corpus, size_wh).pixels)
@@ -51,7 +68,9 @@ def visible(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     return Sample(~grey if rng.random() < 0.5 else grey)
 
 
-THERMAL_KINDS: dict[str, Kind] = {kind.__name__: kind for kind in (boxed, ground, hot, reversed_fire, visible)}
+THERMAL_KINDS: dict[str, Kind] = {
+    kind.__name__: kind for kind in (boxed, close, ground, hot, night, reversed_fire, visible)
+}
 
 
 def _ground(rng: Generator, corpus: Corpus, size_wh: Size) -> Pixels:

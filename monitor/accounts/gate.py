@@ -73,11 +73,12 @@ class BodyGate:
 
 def streamed_body(request: HttpRequest) -> Iterator[bytes]:
     """Under RESUMABLE, the view reads the body as it arrives. It ends early if the link breaks or stalls."""
+    receive: Receive = request.scope["body"]  # type: ignore[attr-defined]
 
     @async_to_sync
     async def next_message() -> Message:
         try:
-            return await asyncio.wait_for(request.scope["body"](), STALLED_S)  # type: ignore[attr-defined]
+            return await asyncio.wait_for(receive(), STALLED_S)
         except TimeoutError:
             return {}
 

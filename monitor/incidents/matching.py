@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 from inference.geo import Location, Method, bearing_passes, distance_m, triangulate
 from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import Incident, Observation, Sighting, open_incidents, review_list
+from monitor.ingest.models import Frame
 
 SAME_FIRE = timedelta(hours=6)  # a fire unseen for longer than this is news again
 REPEAT = timedelta(minutes=10)
@@ -28,7 +29,7 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
     of_realm = open_incidents().filter(realm=sighting.realm)
     current = of_realm.filter(last_seen_at__gte=at - SAME_FIRE, first_seen_at__lte=at + SAME_FIRE)
     # One picture's errors are shared, so two fires that it shows apart are apart, however vaguely both are placed.
-    others = [other.incident_id for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
+    others = [other.incident_id or 0 for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
     if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
     previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=of_realm))
@@ -99,7 +100,7 @@ def _same_line(a: Location, b: Location) -> bool:
         return False
     parallel = turn_between(a.bearing_deg, b.bearing_deg) <= (a.bearing_error_deg or 0) + (b.bearing_error_deg or 0)
     in_line = bearing_passes(a, b.origin_lat, b.origin_lon) or bearing_passes(b, a.origin_lat, a.origin_lon)
-    return parallel and (in_line or _origins_apart_m(a, b) <= WIDEST_REACH_M)
+    return bool(parallel) and (in_line or _origins_apart_m(a, b) <= WIDEST_REACH_M)
 
 
 def _origins_apart_m(a: Location, b: Location) -> float:
@@ -112,7 +113,18 @@ def _on_the_same_pass(sighting: Sighting, others: QuerySet[Sighting]) -> Sightin
     if ours and ours.method != Method.DRONE:
         return None
     recent = others.filter(sender=sighting.sender, captured_at__range=(at - SAME_PASS, at + SAME_PASS))
+    frame = sighting.frame
+    if frame.upload.is_bulk and frame.shutter_at != at:
+        recent = recent.filter(_near_in_an_import(frame))
     for other in recent.order_by("-captured_at", "-id"):
         if not ours or (other.location and _origins_apart_m(ours, other.location) <= settings.MERGE_DISTANCE_M):
             return other
     return None
+
+
+def _near_in_an_import(frame: Frame) -> Q:
+    """A card's files all arrive together, so where arrival stands in for capture time, it shows no pass."""
+    if shutter_at := frame.shutter_at:
+        return Q(frame__shutter_at__range=(shutter_at - SAME_PASS, shutter_at + SAME_PASS))
+    # With no clock at all, they share only an incident that has no place and that nobody has yet looked at.
+    return Q(frame__upload=frame.upload) | Q(incident__status=Incident.Status.NEW, incident__method="")

@@ -21,7 +21,7 @@ class UploadFields(Overrides):
     mode: Mode | None = Field(None, description="In `mop-up`, faint heat is listed too. A flight remembers its mode")
     archive: bool | None = Field(None, description="Old imagery: its incidents are listed apart and sound no alarm")
     priority: Priority | None = Field(
-        None, description="`bulk` waits for all that is `live`. By default, video and a card's files are bulk"
+        None, description="`bulk` waits for all that is `live`. A card's files are bulk by default, and video always"
     )
 
     @field_validator("*", mode="before")

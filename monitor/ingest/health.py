@@ -41,7 +41,9 @@ def queue_state() -> QueueState:
     unfinished = Upload.objects.filter(status__in=[Status.QUEUED, Status.ANALYSING])
     finished = Upload.objects.exclude(status__in=[Status.QUEUED, Status.ANALYSING]).order_by("-received_at")
     live = Q(is_bulk=False)
-    latest = list(finished.filter(live).values_list("status", "dismissed_by")[:FAILURES_IN_A_ROW])
+    latest: list[tuple[str, int | None]] = list(
+        finished.filter(live).values_list("status", "dismissed_by")[:FAILURES_IN_A_ROW]
+    )
     failing = latest == [(Status.FAILED, None)] * FAILURES_IN_A_ROW
     backlog = unfinished.aggregate(
         depth=Count("id", filter=live), oldest_at=Min("received_at", filter=live), importing=Count("id", filter=~live)

@@ -25,7 +25,7 @@ def accept(sender: Principal, file: "File[bytes]", fields: UploadFields, sidecar
     check_size(kind, file.size)
     upload = _unsaved(sender, file, kind, fields)
     upload.sidecar = sidecar if container else None
-    upload.is_bulk = fields.priority == Priority.BULK if fields.priority else bool(container)
+    upload.is_bulk = fields.priority == Priority.BULK or bool(container)
     return _store(upload, file, container or probe(cast(BinaryIO, file), settings.MAX_STILL_PIXELS))
 
 
@@ -54,7 +54,7 @@ def _store(upload: Upload, file: "File[bytes]", suffix: str) -> Upload:
     upload.fingerprint = _fingerprint(upload, file)
     if earlier := Upload.objects.filter(fingerprint=upload.fingerprint).first():
         if earlier.is_bulk and not upload.is_bulk:
-            Upload.objects.filter(id=earlier.id, status=Status.QUEUED).update(is_bulk=False, turn=0)
+            queue.make_live(earlier)
         if earlier.status == Status.FAILED:
             _try_again(earlier, file)
         return earlier

@@ -7,6 +7,7 @@ from django.conf import settings
 from inference.jobs import Circumstances, StillJob, SurveyJob
 from inference.media.errors import UnreadableMedia
 from inference.media.metadata import Overrides
+from inference.media.metadata.clock import in_zone
 from monitor.ingest.configuration import clock_zone
 from monitor.ingest.models import Upload
 from monitor.ingest.telemetry import pose_at
@@ -35,5 +36,8 @@ def _circumstances(upload: Upload) -> Circumstances:
 
 def _reported_pose(upload: Upload) -> Overrides | None:
     """Only for a stated capture time: where the drone was when a file arrived says nothing about the picture."""
-    at = upload.fields.captured_at
-    return pose_at(upload.drone_id, at) if upload.drone_id and at and at.tzinfo and not upload.fields.fix else None
+    stated, drone = upload.fields.captured_at, upload.drone
+    if not stated or not drone or upload.fields.fix:
+        return None
+    at = in_zone(stated, clock_zone(drone.time_zone))
+    return pose_at(drone.id, at) if at else None

@@ -9,7 +9,8 @@ from inference.media.errors import UnreadableMedia
 from monitor.ingest.models import Kind
 
 MOST_TELEMETRY_BYTES = 100 * 10**6
-RESERVE_SHARE, MOST_RESERVED_BYTES = 0.02, 200 * 10**6
+RESERVE_SHARE, MOST_RESERVED_BYTES = 0.01, 200 * 10**6
+BULK_RESERVES = 10
 
 
 class TooLargeError(UnreadableMedia):
@@ -27,8 +28,9 @@ def check_size(kind: Kind, size: int) -> None:
         raise TooLargeError(f"The file is over the limit of {amount} for a {noun}.")
 
 
-def check_room(size: int) -> None:
-    """Some is kept back, so that what was already accepted can still be analysed and raise its alert."""
+def check_room(size: int, is_bulk: bool = False) -> None:
+    """Some is kept back so that what was accepted can still raise its alert, and more so that live frames still fit."""
     disk = shutil.disk_usage(settings.DATA_DIR)
-    if size > disk.free - min(RESERVE_SHARE * disk.total, MOST_RESERVED_BYTES):
+    reserve = min(RESERVE_SHARE * disk.total, MOST_RESERVED_BYTES) * (BULK_RESERVES if is_bulk else 1)
+    if size > disk.free - reserve:
         raise OSError(errno.ENOSPC, "The data folder's disk is full")

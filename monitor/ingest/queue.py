@@ -22,15 +22,13 @@ WAKE_TASK = "ingest.analyse_queued"
 
 
 def add(upload: Upload) -> None:
-    """Senders take turns, so a drone with a backlog delays another by one frame at most."""
-    tier = [_waiting(Upload, upload.is_bulk), *([_waiting(Part, True)] if upload.is_bulk else [])]
-    own = [
-        turn for work in tier if (turn := work.filter(sender=upload.sender).aggregate(t=Max("turn"))["t"]) is not None
-    ]
-    firsts = (turn for work in tier if (turn := work.aggregate(t=Min("turn"))["t"]) is not None)
-    upload.turn = max(own) + 1 if own else min(firsts, default=0)
+    upload.turn = _next_turn(upload.sender, upload.is_bulk)
     upload.save(force_insert=True)
     transaction.on_commit(wake_a_worker)
+
+
+def make_live(upload: Upload) -> None:
+    _waiting(Upload, is_bulk=True).filter(id=upload.id).update(is_bulk=False, turn=_next_turn(upload.sender, False))
 
 
 def wake_a_worker() -> None:
@@ -46,7 +44,7 @@ def claim(live_only: bool = False) -> Upload | Part | None:
     """Live work first. Bulk work is taken only when none waits."""
     while work := _next_upload(False) or (None if live_only else _next_in_bulk()):
         work.status, work.lease = Status.ANALYSING, uuid.uuid4()
-        row = type(work).objects.filter(pk=work.pk, status=Status.QUEUED)
+        row = _row(work).filter(status=Status.QUEUED)
         if row.update(status=work.status, lease=work.lease, leased_until=_lease_end()):
             return _held(work).first()  # as it is now: another worker may have had it since we looked
     return None
@@ -74,10 +72,18 @@ def requeue_abandoned() -> None:
             abandoned.update(status=Status.QUEUED, lease=None, leased_until=None)
 
 
-def _waiting(table: Any, is_bulk: bool) -> QuerySet[Any]:
+def _next_turn(sender: str, is_bulk: bool) -> int:
+    """Senders take turns, so a drone with a backlog delays another by one frame at most."""
+    tier = [_waiting(table, is_bulk) for table in ((Upload, Part) if is_bulk else (Upload,))]
+    own = {work.filter(sender=sender).aggregate(turn=Max("turn"))["turn"] for work in tier} - {None}
+    if own:
+        return int(max(own)) + 1
+    return min({work.aggregate(turn=Min("turn"))["turn"] for work in tier} - {None}, default=0)
+
+
+def _waiting(table: type[Work], is_bulk: bool) -> QuerySet[Any]:
     # `in`, because SQLite uses no index for a bare boolean.
-    waiting: QuerySet[Any] = table.objects.filter(status=Status.QUEUED, is_bulk__in=[is_bulk])
-    return waiting
+    return table._default_manager.filter(status=Status.QUEUED, is_bulk__in=[is_bulk])
 
 
 def _next_upload(is_bulk: bool) -> Upload | None:
@@ -89,9 +95,12 @@ def _next_in_bulk() -> Upload | Part | None:
     return min(filter(None, heads), key=lambda work: work.turn, default=None)
 
 
-def _held(work: Any) -> QuerySet[Any]:
-    held: QuerySet[Any] = type(work).objects.filter(pk=work.pk, status=Status.ANALYSING, lease=work.lease)
-    return held
+def _row(work: Work) -> QuerySet[Any]:
+    return type(work)._default_manager.filter(pk=work.pk)
+
+
+def _held(work: Work) -> QuerySet[Any]:
+    return _row(work).filter(status=Status.ANALYSING, lease=work.lease)
 
 
 def _lease_end() -> datetime:

@@ -1,5 +1,6 @@
 """Storing an analysis. The frame, whatever follows from it, and the end of the upload commit together."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from django.core.files.base import ContentFile
@@ -33,7 +34,8 @@ def record_sample(part: Part, sample: Sampled) -> Frame | None:
     frame = _frame(upload, sample.analysis, upload.received_at - before_arrival)
     frame.clip_s = sample.at_s
     if sample.jpeg:
-        frame.picture.save(f"{upload.id}-{sample.at_s:.3f}.jpg", ContentFile(sample.jpeg), save=False)
+        with suppress(OSError):  # on a full disk, an alert without its picture is better than none
+            frame.picture.save(f"{upload.id}-{sample.at_s:.3f}.jpg", ContentFile(sample.jpeg), save=False)
     with log.locked():
         if queue.renew(part, resume_s=sample.resume_s, warning=part.warning):
             part.resume_s = sample.resume_s

@@ -47,5 +47,7 @@ def _settle(upload: Upload) -> None:
     elif not upload.frames.exists():
         failures.fail(upload, "No picture in the video could be decoded.")
     else:
-        warnings = dict.fromkeys([upload.warning, *parts.values_list("warning", flat=True)])
+        unseen = upload.frames.exclude(could_not_see="").count()
+        blindness = f"Could not see in {unseen} of {upload.frames.count()} frames." if unseen else ""
+        warnings = dict.fromkeys([upload.warning, blindness, *parts.values_list("warning", flat=True)])
         queue.finish(upload, warning=" ".join(filter(None, warnings)))

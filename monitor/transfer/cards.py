@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models.functions import Coalesce, Concat, NullIf
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import LimitOffsetPagination, paginate
@@ -21,6 +21,8 @@ from monitor.transfer.models import Card, CardFile, Outcome
 from monitor.transfer.planning import plan
 
 router = Router(tags=["Cards"])
+
+LISTED_AT_ONCE = 1000
 
 Text = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
@@ -54,6 +56,7 @@ class CardOut(Schema):
     archive: bool
     finished: bool
     alerts: int = Field(description="How many of its files show fire")
+    unseen: int = Field(description="How many hold a picture too dark, blurred or washed out to judge")
     counts: dict[Outcome, int]
     flights: list[str]
 
@@ -85,16 +88,12 @@ def open_card(request: ApiRequest, manifest: Manifest) -> dict[str, Any]:
     sender = key_of(request.auth)
     fingerprint = hashlib.sha256(f"{sender} {manifest.model_dump_json()}".encode()).hexdigest()
     details = manifest.model_dump(exclude={"files"}, exclude_none=True)
+    card, _ = Card.objects.get_or_create({"sender": sender, **details}, fingerprint=fingerprint)
+    _list_files(card, manifest)
     with transaction.atomic():
-        card, is_new = Card.objects.get_or_create({"sender": sender, **details}, fingerprint=fingerprint)
-        if is_new:
-            files = [CardFile(card=card, path=file.path, size=file.size) for file in manifest.files]
-            sidecars = plan(files)
-            CardFile.objects.bulk_create(files)
-            for index, sidecar in sidecars.items():
-                files[index].sidecar = sidecar
-            CardFile.objects.bulk_update([files[index] for index in sidecars], ["sidecar"])
-        card.files.filter(failed_at_sender=True).update(failed_at_sender=False, problem="")
+        unread = card.files.filter(failed_at_sender=True)
+        card.files.filter(sidecar_path__in=unread.values("path")).update(upload=None)  # it went without its positions
+        unread.update(failed_at_sender=False, problem="")
     return _summary(card)
 
 
@@ -111,10 +110,15 @@ def card_files(request: ApiRequest, card_id: UUID, outcome: Query[list[Outcome] 
         NullIf(F(name), Value(""), output_field=TextField()) for name in ("problem", "upload__error", "upload__warning")
     )
     frames = most_telling(Frame.objects.filter(upload=OuterRef("upload"), upload__status=Status.DONE))
-    files = _with_outcome(_find(request.auth, card_id)).annotate(
-        reason=Coalesce(*reasons), verdict=Subquery(frames.values("verdict")[:1])
+    unseen = frames.annotate(
+        words=Case(When(~Q(could_not_see=""), then=Concat(Value("Could not see: "), "could_not_see")))
     )
-    return (files.filter(outcome__in=outcome) if outcome else files).order_by("-is_telemetry", "id")
+    files = _with_outcome(_find(request.auth, card_id)).annotate(
+        reason=Coalesce(*reasons, Subquery(unseen.values("words")[:1]), output_field=TextField()),
+        verdict=Subquery(frames.values("verdict")[:1]),
+    )
+    wanted: QuerySet[Any] = files.filter(outcome__in=outcome) if outcome else files
+    return wanted.order_by("-is_telemetry", "id")
 
 
 @router.post("/cards/{card_id}/files/{int:file_id}/unreadable", auth=SENDERS)
@@ -123,6 +127,17 @@ def report_unreadable(request: ApiRequest, card_id: UUID, file_id: int, complain
     file = get_object_or_404(CardFile, id=file_id, card=card_id, card__sender=key_of(request.auth))
     CardFile.objects.filter(id=file.id, upload=None, problem="").update(problem=complaint.reason, failed_at_sender=True)
     return complaint
+
+
+def _list_files(card: Card, manifest: Manifest) -> None:
+    """A few at a time, since live frames wait for SQLite's one writer. What a crash left out is added on resuming."""
+    files = [CardFile(card=card, path=file.path, size=file.size) for file in manifest.files]
+    plan(files)
+    listed = 0
+    while listed < len(files):
+        with transaction.atomic():
+            listed = Card.objects.select_for_update().get(id=card.id).files.count()
+            CardFile.objects.bulk_create(files[listed : listed + LISTED_AT_ONCE])
 
 
 def _find(asker: Principal, card_id: UUID) -> Card:
@@ -146,14 +161,15 @@ def _with_outcome(card: Card) -> QuerySet[Any]:
 
 def _summary(card: Card) -> dict[str, Any]:
     counts = dict.fromkeys(Outcome, 0) | dict(_with_outcome(card).values_list("outcome").annotate(Count("id")))
-    alerting = Frame.objects.filter(upload=OuterRef("upload"), verdict=Verdict.ALERT)
+    frames = Frame.objects.filter(upload=OuterRef("upload"))
     flights = Flight.objects.filter(id__in=card.files.values("upload__flight")).order_by("started_at")
     return {
         "id": card.id,
         "name": card.name,
         "archive": card.archive,
         "finished": not counts[Outcome.UNSENT] + counts[Outcome.WAITING],
-        "alerts": card.files.filter(Exists(alerting)).count(),
+        "alerts": card.files.filter(Exists(frames.filter(verdict=Verdict.ALERT))).count(),
+        "unseen": card.files.filter(Exists(frames.exclude(could_not_see=""))).count(),
         "counts": counts,
         "flights": [str(flight) for flight in flights],
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
+from django.conf import settings
 from django.core.files import File
 from django.db import transaction
 from ninja import Field
@@ -20,11 +21,16 @@ from monitor.transfer.models import Card, CardFile
 class Delivery(UploadFields):
     card_file: int | None = Field(None, ge=1, lt=2**63, description="Which file of a card this is")
 
+    def is_bulk(self, size: int) -> bool:
+        """As far as can be told before the file is looked at."""
+        hinted = self.priority == Priority.BULK if self.priority else bool(self.card_file)
+        return hinted or size > settings.MAX_STILL_BYTES
+
 
 def card_file_of(sender: Principal, fields: Delivery) -> CardFile | None:
     if not fields.card_file:
         return None
-    own = CardFile.objects.select_related("card", "sidecar__upload").filter(card__sender=key_of(sender))
+    own = CardFile.objects.select_related("card").filter(card__sender=key_of(sender))
     if not (entry := own.filter(id=fields.card_file).first()):
         raise HttpError(422, "card_file: there is no such file on any card of yours.")
     if entry.sidecar and not entry.sidecar.upload and not entry.sidecar.problem:

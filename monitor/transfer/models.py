@@ -1,4 +1,5 @@
 import uuid
+from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
@@ -60,7 +61,7 @@ class CardFile(models.Model):
     path = models.TextField()
     size = models.BigIntegerField()
     is_telemetry = models.BooleanField(default=False)
-    sidecar = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    sidecar_path = models.TextField(blank=True)
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="card_files")
     is_duplicate = models.BooleanField(default=False)
     is_skipped = models.BooleanField(default=False)
@@ -70,3 +71,7 @@ class CardFile(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+    @cached_property
+    def sidecar(self) -> "CardFile | None":
+        return self.card.files.get(path=self.sidecar_path) if self.sidecar_path else None

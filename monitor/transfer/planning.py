@@ -32,22 +32,23 @@ SIDE_FILES = THUMBNAIL_SUFFIXES | {
 SYSTEM_FOLDERS = {"system volume information", "$recycle.bin", "__macosx"}
 
 
-def plan(files: Sequence[CardFile]) -> dict[int, CardFile]:
-    """Marks the files, and gives each video's sidecar by the video's index."""
+def plan(files: Sequence[CardFile]) -> None:
+    """Marks the files."""
     paths = [PurePosixPath(file.path.lower()) for file in files]
     by_path = dict(zip(paths, files, strict=True))
-    shots = {path.with_suffix("") for path in paths if path.suffix in VIDEO_SUFFIXES | STILL_SUFFIXES}
-    sidecars: dict[int, CardFile] = {}
-    for index, path in enumerate(paths):
+    originals = VIDEO_SUFFIXES | STILL_SUFFIXES
+    shots = {
+        path.with_suffix("") for path in paths if path.suffix in originals and not _why_refused(path, by_path[path])
+    }
+    for path, file in zip(paths, files, strict=True):
         if path.suffix in VIDEO_SUFFIXES and not _is_housekeeping(path):
             candidates = (by_path.get(path.with_suffix(suffix)) for suffix in SIDECAR_SUFFIXES)
             if sidecar := next(filter(None, candidates), None):
-                sidecar.is_telemetry, sidecars[index] = True, sidecar
+                sidecar.is_telemetry, file.sidecar_path = True, sidecar.path
     for path, file in zip(paths, files, strict=True):
         file.problem = "" if file.is_telemetry else _why_skipped(path, shots)
         file.is_skipped = bool(file.problem)
         file.problem = file.problem or _why_refused(path, file)
-    return sidecars
 
 
 def _is_housekeeping(path: PurePosixPath) -> bool:

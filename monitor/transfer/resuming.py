@@ -2,10 +2,12 @@
 
 import fcntl
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from io import BytesIO
+from pathlib import Path
 from typing import BinaryIO
 
 from django.core.files import File
@@ -27,8 +29,14 @@ KEPT_FOR = timedelta(days=7)
 
 class Received(File):  # type: ignore[type-arg]
     def temporary_file_path(self) -> str:
-        """Lets storage move the file in place of copying it."""
-        return str(self.file.name)  # type: ignore[union-attr]
+        """Storage moves this second name in place of copying, and the first stays until the upload is committed."""
+        path = Path(self.file.name)  # type: ignore[union-attr]
+        (second := path.with_suffix(".whole")).unlink(missing_ok=True)
+        try:
+            second.hardlink_to(path)
+        except PermissionError:  # exFAT has no links
+            shutil.copyfile(path, second)
+        return str(second)
 
 
 def begin(sender: Principal, length: int, metadata: str, fields: Delivery) -> Transfer:
@@ -38,7 +46,7 @@ def begin(sender: Principal, length: int, metadata: str, fields: Delivery) -> Tr
         if not length:
             raise UnreadableMedia("The file is empty.")
         check_size(Kind.VIDEO, length)
-    check_room(length)
+    check_room(length, is_bulk=fields.is_bulk(length))
     return Transfer.objects.create(
         sender=key_of(sender), length=length, metadata=metadata, expires_at=timezone.now() + KEPT_FOR
     )
@@ -65,7 +73,7 @@ def append(
             if start != offset:
                 raise HttpError(409, f"Upload-Offset is {start}, and the server has {offset} bytes.")
             if not transfer.upload_id:
-                check_room(transfer.length - offset)
+                check_room(transfer.length - offset, is_bulk=fields.is_bulk(transfer.length))
                 connection.close()  # a slow link must not hold one of the pool
                 offset = _write(file, chunks, transfer.length, is_telemetry=bool(entry and entry.is_telemetry))
                 if offset == transfer.length:

@@ -24,6 +24,6 @@ def upload(
     """
     if len(request.FILES.getlist("file")) > 1:
         raise HttpError(422, "Send one file in each request.")
-    check_room(file.size or 0)
+    check_room(file.size or 0, fields.is_bulk(file.size or 0))
     sidecar = accept_sidecar(request.auth, telemetry) if telemetry is not None else None
     return ninja.Status(202, Accepted(id=deliver(request.auth, file, fields, sidecar).id))

@@ -17,22 +17,33 @@ export async function listFiles(cardId, query = "") {
 export async function sendCard(cardId, filesByPath, progress) {
   const unsent = await persistently(() => listFiles(cardId, "outcome=unsent"), progress);
   progress.totalBytes = unsent.reduce((sum, { size }) => sum + size, 0);
-  for (const { id, path, size } of unsent) {
-    const [file, before] = [filesByPath.get(path), progress.sentBytes];
-    await persistently(async () => {
-      try {
-        await file.slice(-1).arrayBuffer();
-      } catch (error) {
-        return postJson(`cards/${cardId}/files/${id}/unreadable`, { reason: `The browser cannot read it: ${error.message}` });
-      }
-      const sending = size < RESUMABLE_BYTES
-        ? postForm("uploads", { file, card_file: id })
-        : sendResumably(file, id, (sent) => { progress.sentBytes = before + sent; });
-      return sending.catch((error) => REFUSED.includes(error.status) || Promise.reject(error));
-    }, progress);
-    progress.sentBytes = before + size;
+  while (unsent.length) {
+    const [entry, before] = [unsent.shift(), progress.sentBytes];
+    try {
+      await sendFile(cardId, entry.id, filesByPath.get(entry.path), (sent) => { progress.sentBytes = before + sent; });
+      Object.assign(progress, { sentBytes: before + entry.size, trouble: "" });
+    } catch (error) {
+      // To the back, since the trouble may be with this file alone.
+      unsent.push(entry);
+      Object.assign(progress, { sentBytes: before, trouble: `${error.message} Trying again.` });
+      await pause(RETRY_MS);
+    }
   }
 }
+
+async function sendFile(cardId, id, file, onProgress) {
+  try {
+    await (file.size < RESUMABLE_BYTES ? postForm("uploads", { file, card_file: id }) : sendResumably(file, id, onProgress));
+  } catch (error) {
+    const reason = REFUSED.includes(error.status) ? error.message : !error.status && (await whyUnreadable(file));
+    if (!reason) throw error;
+    await postJson(`cards/${cardId}/files/${id}/unreadable`, { reason });
+  }
+}
+
+/** A bad sector and a broken link fail a request in the same way. */
+const whyUnreadable = (file) =>
+  file.stream().pipeTo(new WritableStream()).catch((error) => `The browser cannot read it: ${error.message}`);
 
 async function persistently(attempt, progress) {
   for (;;) {
@@ -55,6 +66,7 @@ async function sendResumably(file, cardFile, onProgress) {
     headers: csrfHeader(),
     metadata: { filename: file.name, card_file: cardFile },
     fingerprint: async () => `card file ${cardFile} ${file.size} ${file.lastModified}`,
+    chunkSize: RESUMABLE_BYTES,
     removeFingerprintOnSuccess: true,
     onProgress,
     onSuccess: resolve,
@@ -67,6 +79,7 @@ async function sendResumably(file, cardFile, onProgress) {
 }
 
 function asApiError(response) {
-  if (!response?.getHeader("Content-Type")?.includes("json")) return new ApiError(0, "The server cannot be reached.");
-  return new ApiError(response.getStatus(), JSON.parse(response.getBody() || "{}").detail ?? "The server refused it.");
+  if (!response) return new ApiError(0, "The server cannot be reached.");
+  const problem = response.getHeader("Content-Type")?.includes("json") && JSON.parse(response.getBody() || "{}");
+  return new ApiError(response.getStatus(), problem?.detail ?? `The server answered ${response.getStatus()}.`);
 }

@@ -68,6 +68,7 @@ function drawCard(row, card, progress) {
       headline(card.name, muted(card.finished ? "Finished" : timeLeft(share, progress.startedAt))),
       !card.finished && el("progress", { value: share, ariaLabel: `Importing ${card.name}` }),
       card.alerts > 0 && el("span", { className: "bad" }, `Fire in ${count(card.alerts, "file")}`),
+      card.unseen > 0 && el("span", { className: "caution" }, `Could not see well in ${count(card.unseen, "file")}`),
       el("span", { className: `wrap ${card.counts.unreadable ? "caution" : "muted"}` }, tally.join(", ")),
       progress.trouble && el("span", { className: "bad wrap" }, progress.trouble),
       card.finished && el("span", { className: "actions" }, el("button", { onclick: () => showAccount(card) }, "Every file")),

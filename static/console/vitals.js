@@ -4,7 +4,7 @@ import { state } from "./store.js";
 import { age, count, secondsSince } from "./words.js";
 
 const BACKLOG_S = 30;
-const ALOFT_S = 60;
+const FRESH_REPORT_S = 60;
 
 /** What is wrong, each as the children of a banner. */
 export function faults() {
@@ -20,10 +20,10 @@ export function faults() {
 /** A landed drone's stream is down as a matter of course. */
 function streamFault({ drone_id, state: condition }) {
   const drone = state.status.drones.find(({ id }) => id === drone_id);
-  if (!drone || drone.state === "landed") return [];
-  const isAloft = drone.state === "flying" && secondsSince(drone.telemetry_at) < ALOFT_S;
-  const isBlind = condition === "frozen" || (condition === "down" && isAloft);
-  return isBlind ? [[`The stream from ${drone.name} is ${condition}, so nothing that it flies over is being seen.`]] : [];
+  if (!drone || condition === "live") return [];
+  const reported = drone.telemetry_at && secondsSince(drone.telemetry_at) < FRESH_REPORT_S && drone.state;
+  const isBlind = reported === "flying" || (condition === "frozen" && reported !== "landed");
+  return isBlind ? [[`The stream from ${drone.name} is ${condition === "connecting" ? "not connected" : condition}, so nothing that it flies over is being seen.`]] : [];
 }
 
 const isBehind = ({ depth, oldest_at }) => depth > 0 && secondsSince(oldest_at) > BACKLOG_S;

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from monitor.fleet.models import Flight
+from monitor.incidents import actions
 from monitor.incidents.models import Incident
 from monitor.ingest import failures, queue
 from monitor.ingest.models import Upload
@@ -139,6 +140,38 @@ def test_live_frames_go_before_an_import_which_does_not_make_the_drone_look_awak
     analyse_all()
     drone.refresh_from_db()
     assert drone.last_frame_at is None
+
+
+def test_fire_on_a_card_with_no_time_or_place_never_hides_in_an_acknowledged_incident(importer, drone, operator):
+    report(drone, seen(ground()), captured_at=None)
+    actions.acknowledge(Incident.objects.get(), operator)
+    importer({"a.jpg": jpeg(), "b.jpg": jpeg()}).send_all()
+    analyse_all(seen())
+    assert list(Incident.objects.order_by("id").values_list("status", "sighting_count")) == [
+        ("acknowledged", 1),
+        ("new", 2),
+    ]
+
+
+def test_a_picture_that_could_not_be_judged_is_not_accounted_as_plainly_clear(importer):
+    (card := importer({"a.jpg": jpeg()})).send_all()
+    upload = queue.claim()
+    record(upload, analysis_of(upload, unseen="too dark"))
+    assert (card.listed()["a.jpg"]["reason"], card.summary()["unseen"]) == ("Could not see: too dark", 1)
+
+
+def test_a_video_goes_again_once_its_telemetry_can_be_read(importer):
+    card = importer({"v.MP4": MP4_HEAD, "v.SRT": b"1"})
+    path = f"/api/v1/cards/{card.id}/files/{card.listed()['v.SRT']['id']}/unreadable"
+    card.client.post(path, {"reason": "Input/output error"}, "application/json")
+    card.send_all()
+    card.open()
+    card.send_all()
+    assert [bool(upload.sidecar) for upload in iter(queue.claim, None)] == [False, True]
+
+
+def test_a_preview_is_sent_when_it_is_all_that_is_left(importer):
+    assert importer({"v.MP4": b"", "v.LRF": MP4_HEAD}).outcomes() == {"v.LRF": "unsent", "v.MP4": "unreadable"}
 
 
 def test_a_drone_cannot_touch_anothers_card(importer, client_of, other_drone):

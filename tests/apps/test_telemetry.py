@@ -27,6 +27,11 @@ def test_a_pose_lies_between_its_fixes_and_turns_the_short_way(tell, drone):
     assert (pose.lat, pose.yaw) == pytest.approx((39.20015, 5))
 
 
+def test_no_angles_are_invented_in_the_middle_of_a_quick_turn(tell, drone):
+    tell([fix(0, yaw=0), fix(3, yaw=170)])
+    assert [pose_at(drone.id, at(seconds)).yaw for seconds in (0, 1.5)] == [0, None]
+
+
 @pytest.mark.parametrize(("age_s", "known"), [(0.3, (39.2, -45)), (2, (39.2, None)), (9, None), (-9, None)])
 def test_a_stale_pose_is_not_used(tell, drone, age_s, known):
     tell([fix(0), fix(60, 40)])

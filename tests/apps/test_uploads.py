@@ -131,8 +131,10 @@ def test_a_run_of_failures_shows_in_the_status_until_a_file_gets_through(client_
 
 def test_a_full_disk_refuses_new_files_while_there_is_still_room_for_results(send, monkeypatch):
     send(jpeg())
-    disk = shutil.disk_usage(".")._replace(total=10**10, free=10**6)
+    disk = shutil.disk_usage(".")._replace(total=10**10, free=5 * 10**8)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: disk)
+    assert [send(jpeg(), priority=priority).status_code for priority in ("bulk", "live")] == [507, 202]
+    disk = disk._replace(free=10**6)
     response = send(jpeg())
 
     assert (response.status_code, "disk is full" in response.json()["detail"]) == (507, True)

@@ -78,6 +78,14 @@ def test_a_failed_part_fails_the_video_and_a_retry_does_only_that_part(drone):
     assert (again, status(upload).status) == (bad, "done")
 
 
+def test_a_video_that_was_mostly_too_dark_says_so(drone):
+    upload, part = surveyed(drone, 3), queue.claim()
+    for at_s, unseen in enumerate([None, "too dark", "too dark"]):
+        record_sample(part, Sampled(analysis_of(upload, unseen=unseen), at_s, at_s + 1, None))
+    videos.end_part(part)
+    assert status(upload).warning == "Could not see in 2 of 3 frames."
+
+
 def test_a_video_with_no_pictures_is_not_an_all_clear(drone):
     upload = surveyed(drone, 0)
     videos.end_part(queue.claim())

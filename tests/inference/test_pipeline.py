@@ -119,7 +119,7 @@ def test_no_stage_silently_vetoes_another(stage, logit, verdict):
 
 
 def test_higher_sensitivity_never_asks_for_more_evidence():
-    for role in (("rgb", "verify"), ("thermal", "detect")):
+    for role in (("rgb", "verify"), ("thermal", "classify")):
         limits = pipeline().sessions[role].card.thresholds
         alerts, reviews = ([limits[f"{kind}_{level}"] for level in Sensitivity] for kind in ("alert", "review"))
         assert alerts == sorted(alerts, reverse=True)

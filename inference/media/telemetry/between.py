@@ -2,6 +2,8 @@
 
 from inference.media.metadata import Overrides
 
+MOST_GUESSED_DEG = 10  # when within a quick turn the camera moved is not known, and no error radius allows for more
+
 
 def pose_between(before: Overrides, after: Overrides, share: float) -> Overrides:
     """`share` runs from 0 at `before` to 1 at `after`. The caller judges whether the two are close enough in time."""
@@ -13,6 +15,8 @@ def pose_between(before: Overrides, after: Overrides, share: float) -> Overrides
     # Tilting through nadir, a gimbal turns yaw and roll by half a circle at once. It never pointed anywhere between.
     if before.roll is not None and after.roll is not None and abs(_signed(after.roll - before.roll)) > 90:
         yaw, pitch, roll = None if yaw is None else nearer.yaw, None if pitch is None else nearer.pitch, nearer.roll
+    elif _turn_deg(before, after) * min(share, 1 - share) > MOST_GUESSED_DEG:
+        yaw = pitch = roll = None
     return Overrides(
         lat=_along(before.lat, after.lat, share) if has_fix else None,
         lon=_around(before.lon, after.lon, share) if has_fix else None,
@@ -25,6 +29,11 @@ def pose_between(before: Overrides, after: Overrides, share: float) -> Overrides
         roll=roll,
         hfov=nearer.hfov or further.hfov,
     )
+
+
+def _turn_deg(before: Overrides, after: Overrides) -> float:
+    pairs = [(before.yaw, after.yaw), (before.pitch, after.pitch)]
+    return max((abs(_signed(end - start)) for start, end in pairs if start is not None and end is not None), default=0)
 
 
 def _along(start: float | None, end: float | None, share: float) -> float | None:
