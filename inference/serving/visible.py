@@ -78,8 +78,9 @@ class VisibleStage:
         judged: dict[Detection, Detection] = {}
         if self._is_suspect(scene):
             whole = self._view(frame, (0, 0, *frame.size_wh))
-            judged[scene] = self._judge(replace(scene, box=whole.peak_box()), whole.logit + limits["scene_bias"])
-            judged |= {each: self._judge(each, whole.logit_of(each.box) + limits["scene_bias"]) for each in suspects}
+            prior = limits["classifier_weight"] * logit_of(scene.score) + limits["scene_bias"]
+            judged[scene] = self._judge(replace(scene, box=whole.peak_box()), whole.logit + prior)
+            judged |= {each: self._judge(each, whole.logit_of(each.box) + prior) for each in suspects}
 
         looks = 0
         for suspect in suspects:
@@ -91,7 +92,8 @@ class VisibleStage:
             if (is_strong and has_time) if _any_alert(judged.values()) else (is_strong or has_time):
                 looks += 1
                 close = self._view(frame, surroundings(suspect.box, frame.size_wh))
-                now = self._judge(suspect, close.logit_of(suspect.box) + logit_of(suspect.score) + limits["box_bias"])
+                prior = logit_of(suspect.score) + limits[f"{suspect.label}_bias"]
+                now = self._judge(suspect, close.logit_of(suspect.box) + prior)
                 judged[suspect] = now if not earlier or now.score > earlier.score else earlier
             elif is_strong and not earlier:
                 judged[suspect] = replace(suspect, verdict=Verdict.REVIEW)
