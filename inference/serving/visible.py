@@ -101,9 +101,17 @@ class VisibleStage:
         found = list(judged.values())
         for window in skyline_windows(frame.pixels, frame.size_wh) if self.sensitivity != Sensitivity.LOW else []:
             if not _any_alert(found):
-                far = self._view(frame, window)
-                found.append(self._judge(Detection("smoke", 0, far.peak_box(), Verdict.CLEAR, ""), far.logit))
+                found.append(self._distant_smoke(frame, window))
         return found
+
+    def _distant_smoke(self, frame: Frame, window: Box) -> Detection:
+        """No other model has seen this, so a hint gets a second opinion from closer up, and the two are averaged."""
+        limits = self.verifier.card.thresholds
+        far = self._view(frame, window)
+        box, evidence = far.peak_box(), far.logit
+        if evidence > limits["skyline_hint"]:
+            evidence = (evidence + self._view(frame, surroundings(box, frame.size_wh)).logit_of(box)) / 2
+        return self._judge(Detection("smoke", 0, box, Verdict.CLEAR, ""), evidence + limits["skyline_bias"])
 
     def _view(self, frame: Frame, window: Box) -> Classification:
         return classify(self.verifier, frame.crop(window, self.verifier.card.preprocessing.side), window)

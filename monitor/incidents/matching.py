@@ -100,7 +100,7 @@ def _same_line(a: Location, b: Location) -> bool:
         return False
     parallel = turn_between(a.bearing_deg, b.bearing_deg) <= (a.bearing_error_deg or 0) + (b.bearing_error_deg or 0)
     in_line = bearing_passes(a, b.origin_lat, b.origin_lon) or bearing_passes(b, a.origin_lat, a.origin_lon)
-    return bool(parallel) and (in_line or _origins_apart_m(a, b) <= WIDEST_REACH_M)
+    return parallel and (in_line or _origins_apart_m(a, b) <= WIDEST_REACH_M)
 
 
 def _origins_apart_m(a: Location, b: Location) -> float:
