@@ -82,15 +82,15 @@ class VisibleStage:
             judged[scene] = self._judge(replace(scene, box=whole.peak_box()), whole.logit + prior)
             judged |= {each: self._judge(each, whole.logit_of(each.box) + prior) for each in suspects}
 
-        looks = 0
+        looked_at: list[Detection] = []
         for suspect in suspects:
             earlier = judged.get(suspect)
             if earlier and earlier.verdict == Verdict.ALERT:
                 continue
-            is_strong, has_time = suspect.verdict == Verdict.ALERT, looks < MOST_CLOSE_LOOKS
+            is_strong, has_time = suspect.verdict == Verdict.ALERT, len(looked_at) < MOST_CLOSE_LOOKS
             # Beside a known fire, only a strong suspect is worth a look: it may be a second one.
             if (is_strong and has_time) if _any_alert(judged.values()) else (is_strong or has_time):
-                looks += 1
+                looked_at.append(suspect)
                 close = self._view(frame, surroundings(suspect.box, frame.size_wh))
                 prior = logit_of(suspect.score) + limits[f"{suspect.label}_bias"]
                 now = self._judge(suspect, close.logit_of(suspect.box) + prior)
@@ -102,7 +102,20 @@ class VisibleStage:
         for window in skyline_windows(frame.pixels, frame.size_wh) if self.sensitivity != Sensitivity.LOW else []:
             if not _any_alert(found):
                 found.append(self._distant_smoke(frame, window))
-        return found
+        return found + self._beside_a_fire(suspects, judged, looked_at) if _any_alert(found) else found
+
+    def _beside_a_fire(
+        self, suspects: list[Detection], judged: dict[Detection, Detection], looked_at: list[Detection]
+    ) -> list[Detection]:
+        """A flame that got no close look may be a spot fire, so it goes to review rather than nowhere."""
+        least = self.detector.card.thresholds["beside_fire"]
+        listed = [suspect for suspect, verified in judged.items() if verified.verdict != Verdict.CLEAR]
+        passed_over = (each for each in suspects if each not in looked_at + listed)
+        return [
+            replace(each, verdict=Verdict.REVIEW)
+            for each in passed_over
+            if each.label == "fire" and each.score >= least
+        ]
 
     def _distant_smoke(self, frame: Frame, window: Box) -> Detection:
         """No other model has seen this, so a hint gets a second opinion from closer up, and the two are averaged."""

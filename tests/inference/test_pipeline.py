@@ -118,6 +118,12 @@ def test_no_stage_silently_vetoes_another(stage, logit, verdict):
     assert Verdict.worst(each.verdict for each in findings.detections) == verdict
 
 
+def test_a_small_flame_in_a_4k_frame_is_boxed_and_so_is_a_second_one():
+    flames = [each.box for each in analyse(sample("field/fire/small-flame_003.jpg")).detections if each.label == "fire"]
+    for x, y in ((1620, 520), (3350, 590)):
+        assert any(left < x < right and top < y < bottom for left, top, right, bottom in flames)
+
+
 def test_higher_sensitivity_never_asks_for_more_evidence():
     for role in (("rgb", "verify"), ("thermal", "classify")):
         limits = pipeline().sessions[role].card.thresholds
