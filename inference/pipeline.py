@@ -11,6 +11,7 @@ from inference.media.metadata import Metadata
 from inference.media.visibility import why_unseen
 from inference.options import PipelineOptions
 from inference.serving.heat import HeatStage
+from inference.serving.memory import return_pictures_when_freed
 from inference.serving.package import installed_packages
 from inference.serving.session import Session
 from inference.serving.visible import VisibleStage
@@ -19,6 +20,7 @@ from inference.serving.visible import VisibleStage
 class Pipeline:
     def __init__(self, options: PipelineOptions = PipelineOptions()) -> None:  # noqa: B008 - frozen
         cv2.setNumThreads(1)  # a core to a frame
+        return_pictures_when_freed()
         self.options = options
         self.sessions = {
             role: Session(found, options) for role, found in installed_packages(options.models_dir).items()

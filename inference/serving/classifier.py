@@ -22,8 +22,9 @@ class Classification:
 
     @property
     def heat_map(self) -> Pixels:
-        """Each cell's own belief in fire, 0..255."""
-        return np.asarray(127.5 * (1 + np.tanh(self.cell_logits / 2))).round().astype(np.uint8)
+        """Each cell's belief in fire, 0..255. A fire lifts every cell, so they are shown against the peak."""
+        lifted_by = max(float(self.cell_logits.max()) - PEAK_DEPTH, 0)
+        return np.asarray(127.5 * (1 + np.tanh(self.cell_logits - lifted_by))).round().astype(np.uint8)
 
     def peak_box(self) -> Box:
         """The cells around the hottest one."""

@@ -103,6 +103,8 @@ def _add(incident: Incident, sightings: Sequence[Sighting]) -> Incident:
 
 def _place(incident: Incident) -> None:
     placed = incident.sightings.exclude(method="")
+    if placed.filter(is_alert=True).exclude(method=Method.DRONE).exists():
+        placed = placed.filter(is_alert=True)  # a doubtful speck nearer the camera must not drag the pin
     surest = placed.order_by(F("error_m").asc(nulls_last=True), "id")[:MOST_FUSED]
     sightings = sorted({*surest, *placed.order_by("-id")[:MOST_FUSED]}, key=lambda each: (placing(each), each.id))
     if not sightings:

@@ -3,6 +3,7 @@
 Joining wrongly hides a fire, and failing to join only sounds a second alarm, so doubt opens a new incident.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import TypeVar
@@ -19,6 +20,7 @@ SAME_FIRE = timedelta(hours=6)  # a fire unseen for longer than this is news aga
 REPEAT = timedelta(minutes=10)
 SAME_PASS = timedelta(seconds=60)
 WIDEST_REACH_M = 500
+MOST_RANGE_DOUBT = 0.4
 IN_SIGHT_DEG = 0.5  # of latitude; further than any camera sees
 
 Known = TypeVar("Known", bound=Observation)
@@ -32,6 +34,8 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
     others = [other.incident_id or 0 for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
     if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
+    if glimpsed := _glimpsed_before(sighting, current.exclude(id__in=others)):
+        return glimpsed
     previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=of_realm))
     incident = previous.incident if previous else None
     left_behind = incident and sighting.error_m and sighting.metres_from(incident) > sighting.error_m
@@ -46,6 +50,20 @@ def repeats_of(sighting: Sighting) -> list[Sighting]:
     same_place = [other for other in _in_sight(sighting, weak) if _mismatch(sighting, other) is not None]
     previous = _on_the_same_pass(sighting, weak)
     return same_place or ([previous] if previous else [])
+
+
+def _glimpsed_before(sighting: Sighting, incidents: QuerySet[Incident]) -> Incident | None:
+    """Opened by this sender's weak, vague glimpses as it came up to the fire. The pin moves to the clear view."""
+    if not sighting.is_alert or not sighting.on_the_ground:
+        return None
+    at = sighting.captured_at
+    recent = incidents.filter(sightings__sender=sighting.sender, sightings__captured_at__range=(at - SAME_PASS, at))
+    for incident in recent.exclude(sightings__is_alert=True):
+        if incident.on_the_ground and sighting.metres_from(incident) <= (incident.error_m or 0) + (
+            sighting.error_m or 0
+        ):
+            return incident
+    return None
 
 
 def _in_sight(sighting: Sighting, known: QuerySet[Known]) -> Iterable[Known]:
@@ -85,8 +103,16 @@ def _mismatch(sighting: Sighting, known: Observation) -> tuple[int, float] | Non
 
 def _shown_apart(a: Sighting, b: Sighting) -> bool:
     if a.on_the_ground and b.on_the_ground:
-        return a.metres_from(b) > settings.MERGE_DISTANCE_M
+        # Their distance apart is as doubtful as their distance away, and smoke can hide where it rises from.
+        least_m = settings.MERGE_DISTANCE_M / (1 - min(max(map(_range_doubt, (a, b))), MOST_RANGE_DOUBT))
+        smoke_errors_m = [each.error_m or 0 for each in (a, b) if not {"fire", "heat"} & {*each.labels}]
+        return a.metres_from(b) > max(least_m, min(math.hypot(*smoke_errors_m), WIDEST_REACH_M))
     return a.on_the_ground != b.on_the_ground
+
+
+def _range_doubt(sighting: Sighting) -> float:
+    range_m = sighting.location.range_m if sighting.location else None
+    return (sighting.error_m or 0) / range_m if range_m else 0
 
 
 def _points_at(bearing: Location, fix: Observation) -> bool:

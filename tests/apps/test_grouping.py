@@ -109,6 +109,13 @@ def test_the_top_of_a_plume_joins_the_flame_under_it_but_a_small_one_far_behind_
     assert Incident.objects.count() == fires
 
 
+def test_a_weak_sighting_does_not_move_an_incident_that_a_strong_one_has_placed(drone):
+    report(drone, seen(ground(error_m=60)))
+    report(drone, seen(ground(120, error_m=10), weak=True), at_s=1)
+    incident = Incident.objects.get()
+    assert (incident.sighting_count, miss_m(incident) < 1) == (2, True)
+
+
 def test_a_weak_sighting_waits_for_review_and_opens_an_incident_when_it_repeats(drone):
     report(drone, seen(ground(), weak=True))
     report(drone, seen(ground(2000), weak=True), at_s=5)
