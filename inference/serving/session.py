@@ -1,17 +1,21 @@
 """One package, compiled by OpenVINO for this machine."""
 
 import threading
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import cv2
 import numpy as np
 import openvino as ov
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from inference.boxes import Floats, Pixels, size_of
 from inference.options import PipelineOptions
 from inference.serving.package import Package, Preprocessing
 
 STRIDE = 32
+CACHE_PATIENCE_S = 5
 _FIRST_USE = threading.Lock()  # two threads that make a process's first inference together can deadlock in OpenVINO
 
 
@@ -53,7 +57,13 @@ class Session:
         if self._options.device == "CPU":
             streams = self._options.streams
             config |= {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams, "ENABLE_CPU_PINNING": False}
-        return core.compile_model(steps.build(), self._options.device, config)
+        with ExitStack() as held:
+            with suppress(OSError):  # with no cache, or one that stays busy, it only starts more slowly
+                cache = user_cache_path("emberwatch", ensure_exists=True)
+                # OpenVINO writes in place, so another process could read half a model.
+                held.enter_context(FileLock(cache / f"{self.card.sha256}.lock", timeout=CACHE_PATIENCE_S))
+                config["CACHE_DIR"] = str(cache)
+            return core.compile_model(steps.build(), self._options.device, config)
 
 
 def fitted(pixels: Pixels, preprocessing: Preprocessing) -> Pixels:
