@@ -38,9 +38,7 @@ class Pipeline:
 
     def analyse(self, frame: Frame, terrain: Terrain | None = None, mop_up: bool = False) -> Analysis:
         heat = self.heat.look(frame, mop_up)
-        # A picture that could be of either kind is looked at as both, unless it has already alerted as the likelier.
-        is_in_doubt = frame.maybe_thermal and all(each.verdict != Verdict.ALERT for each in heat.detections)
-        visible = self.visible.look(frame) if frame.modality == Modality.RGB or is_in_doubt else Findings()
+        visible = self.visible.look(frame) if frame.modality == Modality.RGB else self._second_opinion(frame, heat)
         detections = [
             _located(detection, frame.metadata, terrain)
             for detection in sorted(visible.detections + heat.detections, key=lambda detection: -detection.score)
@@ -57,6 +55,15 @@ class Pipeline:
             footprint=None if unseen else footprint(frame.metadata, terrain),
             thermal=frame.thermal.summary() if frame.thermal else None,
         )
+
+    def _second_opinion(self, frame: Frame, heat: Findings) -> Findings:
+        """On what is only probably thermal. Warm ground in false colours looks like flame, so a person decides."""
+        if not frame.thermal or frame.thermal.certain or any(each.verdict == Verdict.ALERT for each in heat.detections):
+            return Findings()
+        seen = self.visible.look(frame)
+        if not frame.thermal.is_false_colour:
+            return seen
+        return replace(seen, detections=[replace(each, verdict=Verdict.REVIEW) for each in seen.detections])
 
 
 def _located(detection: Detection, metadata: Metadata, terrain: Terrain | None) -> Detection:

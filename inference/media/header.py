@@ -32,15 +32,31 @@ def open_header(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Image.Image:
     too_large = f"over the limit of {max_pixels / 1e6:g} megapixels"
     try:
         image = Image.open(file, formats=[name])
+        is_sequence = _is_sequence(image)
     except Image.DecompressionBombError as error:
         raise UnreadableMedia(f"The picture is {too_large}.") from error
     except Exception as error:  # Pillow's readers raise almost anything on a damaged header
         raise UnreadableMedia(f"The {name} file is truncated, corrupt or of an unsupported kind.") from error
+    if is_sequence:
+        raise UnreadableMedia(f"The {name} file holds a sequence of pictures. Send each as a file of its own.")
     if DNG_VERSION in getattr(image, "tag_v2", ()):  # what Pillow would show of it is a thumbnail
         raise UnreadableMedia("The file is a raw DNG, which cannot be analysed. Send the camera's JPEG.")
     if image.width * image.height > max_pixels:
         raise UnreadableMedia(f"The picture is {image.width} x {image.height} pixels, {too_large}.")
     return image
+
+
+def _is_sequence(image: Image.Image) -> bool:
+    """A JPEG's or a TIFF's further pictures may be only previews."""
+    if image.format == "MPO" or not getattr(image, "is_animated", False):
+        return False
+    if image.format != "TIFF":
+        return True
+    size_wh = image.size
+    image.seek(1)
+    is_same_size = image.size == size_wh
+    image.seek(0)
+    return is_same_size
 
 
 def format_of(file: BinaryIO) -> str:

@@ -26,7 +26,7 @@ def why_unseen(frame: Frame) -> str | None:
     darkest, dim, bright, brightest = _percentiles(grey[::2, ::2], 0.1, 10, 95, 99.9)
     if bright < DARK:
         return "too dark"
-    if dim >= GLARE or (brightest - darkest < FEATURELESS and not _is_coloured(frame.pixels)):
+    if dim >= GLARE or (brightest - darkest < 2 * CLEAR_EDGE and _is_even(grey) and not _is_coloured(frame.pixels)):
         return "washed out"
     return "blurred" if _is_blurred(grey, contrast=brightest - darkest) else None
 
@@ -46,9 +46,16 @@ def _small_grey(rgb: Pixels) -> Pixels:
     return np.asarray(grey)
 
 
+def _is_even(grey: Pixels) -> bool:
+    """But for a lens's slow fall-off towards its corners."""
+    detail = cv2.absdiff(cv2.blur(grey, (3, 3)), cv2.blur(grey, (41, 41)))
+    return _percentiles(np.asarray(detail), 99.9)[0] < FEATURELESS / 3
+
+
 def _is_coloured(rgb: Pixels) -> bool:
-    """Calm water is as even as the inside of a cloud, but it is not grey."""
-    return bool(np.ptp(rgb[::32, ::32].mean(axis=(0, 1))) > 2 * FEATURELESS)
+    """Calm water is as even as the inside of a cloud, but it is not pale, as tinted smoke and haze are."""
+    colour = rgb[::32, ::32].mean(axis=(0, 1))
+    return bool(np.ptp(colour) > max(2 * FEATURELESS, 0.4 * colour.max()))
 
 
 def _is_blurred(grey: Pixels, contrast: int) -> bool:

@@ -92,7 +92,9 @@ def _without_stuck_pixels(readings: Readings) -> Readings:
     """The lens spreads even a point of heat over its neighbours. A stuck pixel leaves them as they were."""
     neighbours = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
     warmest, coolest = cv2.dilate(readings, neighbours), cv2.erode(readings, neighbours)
-    return np.where(readings - warmest > 8 * (warmest - coolest), warmest, readings)
+    excess = readings - warmest
+    halo = cv2.erode(readings, np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.uint8)) - coolest  # on all four sides
+    return np.where((excess > 8 * (warmest - coolest)) & (halo < 0.02 * excess), warmest, readings)
 
 
 def _ground(readings: Readings) -> Readings:

@@ -118,7 +118,9 @@ def _range_doubt(sighting: Sighting) -> float:
 def _points_at(bearing: Location, fix: Observation) -> bool:
     assert fix.lat is not None
     assert fix.lon is not None
-    return bearing_passes(bearing, fix.lat, fix.lon, min(fix.error_m or 0, WIDEST_REACH_M))
+    # From inside its circle, every direction would pass through it.
+    halfway_m = distance_m(bearing.origin_lat, bearing.origin_lon, fix.lat, fix.lon) / 2
+    return bearing_passes(bearing, fix.lat, fix.lon, min(fix.error_m or 0, WIDEST_REACH_M, halfway_m))
 
 
 def _same_line(a: Location, b: Location) -> bool:

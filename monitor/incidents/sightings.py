@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from django.conf import settings
+
 from inference.analysis import Detection, Verdict
 from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import Observation, Sighting
@@ -21,7 +23,9 @@ def sightings_in(frame: Frame, detections: Sequence[Detection]) -> list[Sighting
         sighting = _sighting(frame, detection)
         for group, members in groups:
             # Flames come first, so smoke never joins two of them together.
-            joined = (_joins(detection, member, reach, _agree(sighting, group)) for member in members)
+            is_elsewhere = sighting.on_the_ground and settings.MERGE_DISTANCE_M < sighting.metres_from(group) < math.inf
+            near = (member for member in members if not (is_elsewhere and _is_behind(member, detection)))
+            joined = (_joins(detection, member, reach, _agree(sighting, group)) for member in near)
             if _indistinguishable(group, sighting) or any(joined):
                 group.merge(sighting)
                 members.append(detection)
@@ -78,6 +82,11 @@ def _joins(detection: Detection, member: Detection, reach: float, places_agree: 
         return detection.verdict != member.verdict
     # The upper part of a plume is located far behind its base. A plume beside it has a base of its own.
     return across < 0 or places_agree
+
+
+def _is_behind(source: Detection, smoke: Detection) -> bool:
+    """Smoke does not rise from a flame that shows beside its upper half."""
+    return smoke.label == "smoke" and source.label in SOURCES and source.box[3] < (smoke.box[1] + smoke.box[3]) / 2
 
 
 def _agree(a: Sighting, b: Sighting) -> bool:

@@ -116,6 +116,17 @@ def test_a_weak_sighting_does_not_move_an_incident_that_a_strong_one_has_placed(
     assert (incident.sighting_count, miss_m(incident) < 1) == (2, True)
 
 
+def test_smoke_in_front_of_a_distant_flame_keeps_its_own_pin(drone):
+    report(drone, seen(ground(0, 900), box=(480, 80, 520, 110)), seen(ground(), "smoke", box=(400, 100, 600, 600)))
+    assert Incident.objects.count() == 2
+
+
+def test_smoke_seen_from_inside_an_incidents_circle_but_away_from_it_is_another_fire(drone):
+    report(drone, seen(ground(error_m=240)))
+    report(drone, seen(bearing((0, 110), (0, 5000)), "smoke"), at_s=3600)
+    assert Incident.objects.count() == 2
+
+
 def test_a_weak_sighting_waits_for_review_and_opens_an_incident_when_it_repeats(drone):
     report(drone, seen(ground(), weak=True))
     report(drone, seen(ground(2000), weak=True), at_s=5)

@@ -73,6 +73,12 @@ def test_one_dead_pixel_is_not_a_hotspot(make, level, stuck, xy):
     assert find_hotspots(make(readings), mop_up=True) == []
 
 
+def test_a_fire_smaller_than_a_pixel_is_not_a_dead_one():
+    readings = ground(20)
+    readings[99:102, 99:102] += 380 * np.outer(*[[0.085, 1, 0.085]] * 2).astype(np.float32)
+    assert [hotspot.fire_like for hotspot in find_hotspots(in_celsius(readings))] == [True]
+
+
 def test_ground_is_not_hot_for_lying_under_a_cold_sky():
     celsius = ground(25)
     celsius[:80] = -40

@@ -74,6 +74,18 @@ def test_a_thermal_fire_alerts_in_any_palette_with_no_invented_temperature(paint
     assert {(each.label, each.peak_c) for each in analysis.detections} == {("heat", None)}
 
 
+@pytest.mark.parametrize("name", ["deepfire_0841", "firedataset_0374"])
+def test_an_underexposed_fire_that_looks_like_a_palette_is_not_called_clear(name):
+    dark = Image.open(sample(f"scenes/train/fire/{name}.jpg")).point(lambda level: 255 * (level / 255) ** 2.2)
+    assert analyse(saved(dark, quality=92)).verdict != "clear"
+
+
+def test_the_red_core_of_a_red_hot_picture_is_its_hottest_part():
+    picture = np.full((512, 640, 3), 90, np.uint8)
+    picture[200:230, 300:330] = 255, 0, 0
+    assert open_still(saved(Image.fromarray(picture))).thermal.intensity[215, 315] == 255
+
+
 def test_a_picture_stored_sideways_or_in_another_format_gets_the_same_boxes():
     image = Image.open(sample(FIRE)).resize((1280, 960))
     exif = Image.Exif()

@@ -201,3 +201,17 @@ def test_a_raw_dng_is_refused_rather_than_judged_by_its_thumbnail():
     Image.new("RGB", (160, 120), "green").save(raw := BytesIO(), "TIFF", tiffinfo={50706: b"\1\4\0\0"})
     with pytest.raises(UnreadableMedia, match="raw DNG"):
         open_still(raw.getvalue())
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "PNG", "WEBP"])
+def test_a_sequence_is_refused_rather_than_judged_by_its_first_picture(kind):
+    first, second = (Image.new("RGB", (64, 48), colour) for colour in ("green", "red"))
+    first.save(pages := BytesIO(), kind, save_all=True, append_images=[second])
+    with pytest.raises(UnreadableMedia, match="sequence"):
+        open_still(pages.getvalue())
+
+
+def test_a_tiff_may_carry_a_preview():
+    picture = Image.new("RGB", (64, 48), "green")
+    picture.save(pages := BytesIO(), "TIFF", save_all=True, append_images=[picture.reduce(4)])
+    assert open_still(pages.getvalue()).size_wh == (64, 48)

@@ -32,6 +32,8 @@ CASES = {
     "one lamp at night": (cv2.circle(plain(3), (300, 200), 9, (255, 200, 90), -1), "too dark"),
     "glare": (cv2.convertScaleAbs(FIELDS, alpha=12), "washed out"),
     "inside a cloud": (plain(190), "washed out"),
+    "inside brown smoke": (plain((170, 140, 110)), "washed out"),
+    "inside a cloud, darker at one side": (plain(190) - np.linspace(0, 25, 640, dtype=np.uint8)[:, None], "washed out"),
     "out of focus": (cv2.GaussianBlur(FIELDS, (0, 0), 5), "blurred"),
     "far out of focus": (cv2.GaussianBlur(FIELDS, (0, 0), 20), "blurred"),
     "fast pan": (cv2.blur(FIELDS, (25, 1)), "blurred"),

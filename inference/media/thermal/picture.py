@@ -26,6 +26,10 @@ class Thermal:
         return self.counts if self.celsius is None else self.celsius
 
     @property
+    def is_false_colour(self) -> bool:
+        return self.palette not in (None, "white-hot", "black-hot")
+
+    @property
     def relative_only(self) -> bool:
         return self.counts is not None
 

@@ -18,6 +18,7 @@ from inference.media.thermal.palettes import LUMA, PALETTES, Palette, distances
 EXACT = 10  # the same palette, after JPEG
 NEAR = 30  # another maker's version of it
 
+SENSOR_ASPECT = 5 / 4  # 640 x 512 and its relatives; no visible-light camera has it
 VIVID = 4.0  # infrared leaking into a cheap camera turns a fire purple too, but stays below this
 BLACK = 40  # no channel above this: too dark for its colour to mean anything
 NEUTRAL = 8  # channels no further apart than this: grey
@@ -27,6 +28,7 @@ NEUTRAL = 8  # channels no further apart than this: grey
 class Match:
     palette: Palette
     certain: bool
+    likely: bool = False
 
 
 def match_palette(rgb: Pixels, declared: bool = False) -> Match | None:
@@ -51,7 +53,9 @@ def match_palette(rgb: Pixels, declared: bool = False) -> Match | None:
     # In a dark picture a few violet lamps must not be enough, and every real hot spot has a cooler rim.
     vividness = np.quantile(_vividness(coloured, palette) * near, 0.75 if sparse else 0.98)
     if declared or exact or vividness >= VIVID:
-        return Match(palette, certain=True)
+        # Underexposed, a photograph of a fire at dusk can be as vivid as iron.
+        certain = declared or bool(exact) or palette.name == "rainbow" or is_sensor_shaped(rgb)
+        return Match(palette, certain, likely=True)
     return Match(palette, certain=False) if vividness >= VIVID / 2 else _match_cold_end(glance)
 
 
@@ -60,6 +64,11 @@ def is_grey(rgb: Pixels) -> bool:
     sample = _sample(rgb, 24)
     neutral, lit = _is_neutral(sample), _is_lit(sample)
     return bool(_share(neutral) >= 0.85 and (lit & ~neutral).sum() <= 0.15 * lit.sum())
+
+
+def is_sensor_shaped(rgb: Pixels) -> bool:
+    short, long = sorted(rgb.shape[:2])
+    return bool(long == short * SENSOR_ASPECT)
 
 
 def _match_cold_end(sample: Pixels) -> Match | None:

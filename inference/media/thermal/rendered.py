@@ -6,9 +6,9 @@ import numpy as np
 from inference.media.decoding import Pixels
 from inference.media.thermal.hints import Hints
 from inference.media.thermal.picture import Thermal
-from inference.media.thermal.recognition import is_grey, match_palette
+from inference.media.thermal.recognition import is_grey, is_sensor_shaped, match_palette
 
-SENSOR_ASPECT = 5 / 4  # 640 x 512 and its relatives; no visible-light camera has it
+ISOTHERM = 80  # red over blue, in levels
 
 
 def from_picture(rgb: Pixels, hints: Hints) -> Thermal | None:
@@ -16,7 +16,7 @@ def from_picture(rgb: Pixels, hints: Hints) -> Thermal | None:
         return _from_grey(rgb, hints)
     if match := match_palette(rgb, hints.declared):
         certain = match.certain or hints.declared
-        likely = certain or _sensor_shaped(rgb)
+        likely = certain or match.likely or is_sensor_shaped(rgb)
         return Thermal(match.palette.to_intensity(rgb), palette=match.palette.name, certain=certain, likely=likely)
     return Thermal(_luma(rgb), polarity_known=False) if hints.declared else None
 
@@ -24,12 +24,16 @@ def from_picture(rgb: Pixels, hints: Hints) -> Thermal | None:
 def _from_grey(rgb: Pixels, hints: Hints) -> Thermal:
     grey = _luma(rgb)
     palette = hints.polarity or _guess_polarity(grey)
+    likely = hints.declared or hints.single_channel or is_sensor_shaped(rgb)
+    intensity = ~grey if palette == "black-hot" else grey
+    if likely:  # "red hot" colours only what is hottest, and red is a dark grey
+        intensity[cv2.subtract(rgb[..., 0], rgb[..., 2]) > ISOTHERM] = 255
     return Thermal(
-        ~grey if palette == "black-hot" else grey,
+        intensity,
         palette=palette,
         polarity_known=hints.polarity is not None,
         certain=hints.declared,
-        likely=hints.declared or hints.single_channel or _sensor_shaped(rgb),
+        likely=likely,
     )
 
 
@@ -42,8 +46,3 @@ def _guess_polarity(grey: Pixels) -> str:
 
 def _luma(rgb: Pixels) -> Pixels:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
-
-
-def _sensor_shaped(rgb: Pixels) -> bool:
-    short, long = sorted(rgb.shape[:2])
-    return bool(long == short * SENSOR_ASPECT)
