@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import signal
 import sqlite3
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
@@ -52,6 +53,7 @@ class Orders:
 
 def push(orders: Orders) -> int:
     """The exit status."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a script that starts this with `&` leaves it ignored
     server = Server(orders.server, orders.token)
     # A spool to each source too, so that a card can be pushed while a folder is watched.
     source = [*map(str, orders.paths), orders.watch, orders.stream] if orders.paths or orders.stream else orders.mavlink

@@ -219,7 +219,7 @@ def test_a_flight_log_is_replayed_to_the_server(site, push):
     poses = [json.loads(fix["pose"]) for fix in stored(site, "SELECT pose FROM fleet_fix WHERE at LIKE '2015-%'")]
     assert len(poses) > 1000
     assert all(pose["lat"] == pytest.approx(-35.362, abs=0.01) for pose in poses)
-    assert sum("pitch" in pose for pose in poses) > 0.9 * len(poses)
+    assert not any("pitch" in pose for pose in poses), "its mount reports only its servos"
     assert "refuses" not in agent.said
 
 
