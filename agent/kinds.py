@@ -4,7 +4,7 @@ from enum import Enum, auto
 from io import BytesIO
 
 from agent.files import File
-from inference.media.header import SIGNATURES
+from inference.media.header import SIGNATURES, still_format
 from inference.media.names import PREVIEW_SUFFIXES, SIDECAR_SUFFIXES, STILL_SUFFIXES, THUMBNAIL_SUFFIXES, VIDEO_SUFFIXES
 from inference.media.video.container import video_format
 
@@ -29,8 +29,7 @@ def kind_of(file: File) -> Kind:
     if suffix in STILL_SUFFIXES | VIDEO_SUFFIXES:
         return Kind.STILL if suffix in STILL_SUFFIXES else Kind.VIDEO
     head = file.read(0, HEAD_BYTES)
-    signature = head[8:] if head.startswith(b"RIFF") else head
-    if any(signature.startswith(signatures) for signatures in SIGNATURES.values()):
+    if still_format(head):
         return Kind.STILL
     return Kind.VIDEO if video_format(head) else Kind.OTHER
 

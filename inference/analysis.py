@@ -59,6 +59,10 @@ class Detection:
         }
 
 
+def any_alert(detections: Iterable[Detection]) -> bool:
+    return any(detection.verdict == Verdict.ALERT for detection in detections)
+
+
 @dataclass(frozen=True)
 class Findings:
     """What one stage of the pipeline saw."""

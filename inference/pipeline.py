@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import cv2
 
-from inference.analysis import Analysis, Detection, Findings, Verdict
+from inference.analysis import Analysis, Detection, Findings, Verdict, any_alert
 from inference.geo import Terrain, footprint, locate, locate_box, pixel_area_m2
 from inference.media.frame import Frame, Modality
 from inference.media.metadata import Metadata
@@ -58,7 +58,7 @@ class Pipeline:
 
     def _second_opinion(self, frame: Frame, heat: Findings) -> Findings:
         """On what is only probably thermal. Warm ground in false colours looks like flame, so a person decides."""
-        if not frame.thermal or frame.thermal.certain or any(each.verdict == Verdict.ALERT for each in heat.detections):
+        if not frame.thermal or not frame.maybe_thermal or any_alert(heat.detections):
             return Findings()
         seen = self.visible.look(frame)
         if not frame.thermal.is_false_colour:

@@ -65,8 +65,12 @@ def format_of(file: BinaryIO) -> str:
     file.seek(0)
     if not head:
         raise UnreadableMedia("The file is empty.")
-    kind = head[8:] if head.startswith(b"RIFF") else head
-    for name, signatures in SIGNATURES.items():
-        if kind.startswith(signatures):
-            return name
+    if name := still_format(head):
+        return name
     raise UnreadableMedia("The file is not a picture: expected JPEG, PNG, TIFF or WebP.")
+
+
+def still_format(head: bytes) -> str | None:
+    """One of SIGNATURES, from the first 12 bytes of a file or more."""
+    kind = head[8:] if head.startswith(b"RIFF") else head
+    return next((name for name, signatures in SIGNATURES.items() if kind.startswith(signatures)), None)

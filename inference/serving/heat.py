@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from inference.analysis import Detection, Findings, Sensitivity, Verdict
+from inference.analysis import Detection, Findings, Sensitivity, Verdict, any_alert
 from inference.boxes import Box, Pixels, size_of
 from inference.media.frame import Frame
 from inference.serving.classifier import Classification, classify
@@ -35,7 +35,7 @@ class HeatStage:
         measured = [_measured(hotspot) for hotspot in find_hotspots(frame, mop_up)]
         score = max((each.score for each in measured), default=0.0)
         # A contrast-stretched picture of sunlit rock looks like fire; its temperatures know better.
-        if thermal.celsius is not None or any(each.verdict == Verdict.ALERT for each in measured):
+        if thermal.celsius is not None or any_alert(measured):
             return Findings(measured, score)
 
         readings = [thermal.intensity] if thermal.polarity_known else [thermal.intensity, ~thermal.intensity]

@@ -8,10 +8,9 @@ if it fails, a strong suspicion stands as an alert and a weak one goes to review
 """
 
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from inference.analysis import UNBOXED_LABEL, Detection, Findings, Sensitivity, Verdict
+from inference.analysis import UNBOXED_LABEL, Detection, Findings, Sensitivity, Verdict, any_alert
 from inference.boxes import Box, Boxes, surroundings
 from inference.media.frame import Frame
 from inference.serving.classifier import Classification, classify
@@ -89,7 +88,7 @@ class VisibleStage:
                 continue
             is_strong, has_time = suspect.verdict == Verdict.ALERT, len(looked_at) < MOST_CLOSE_LOOKS
             # Beside a known fire, only a strong suspect is worth a look: it may be a second one.
-            if (is_strong and has_time) if _any_alert(judged.values()) else (is_strong or has_time):
+            if (is_strong and has_time) if any_alert(judged.values()) else (is_strong or has_time):
                 looked_at.append(suspect)
                 close = self._view(frame, surroundings(suspect.box, frame.size_wh))
                 prior = logit_of(suspect.score) + limits[f"{suspect.label}_bias"]
@@ -100,9 +99,9 @@ class VisibleStage:
 
         found = list(judged.values())
         for window in skyline_windows(frame.pixels, frame.size_wh) if self.sensitivity != Sensitivity.LOW else []:
-            if not _any_alert(found):
+            if not any_alert(found):
                 found.append(self._distant_smoke(frame, window))
-        return found + self._beside_a_fire(suspects, judged, looked_at) if _any_alert(found) else found
+        return found + self._beside_a_fire(suspects, judged, looked_at) if any_alert(found) else found
 
     def _beside_a_fire(
         self, suspects: list[Detection], judged: dict[Detection, Detection], looked_at: list[Detection]
@@ -150,7 +149,3 @@ def _without_echoes(detections: list[Detection]) -> list[Detection]:
     boxed = [each for each in detections if each.label != UNBOXED_LABEL]
     said = Verdict.worst(each.verdict for each in boxed)
     return boxed + [each for each in detections if each not in boxed and Verdict.worst([each.verdict, said]) != said]
-
-
-def _any_alert(detections: Iterable[Detection]) -> bool:
-    return any(detection.verdict == Verdict.ALERT for detection in detections)

@@ -1,13 +1,12 @@
 """Running `emberwatch simulate` for the console's button."""
 
 import logging
-import os
 import subprocess
 import sys
 import threading
 
 from monitor.exercise.errors import AlreadyRunningError, ExerciseError
-from monitor.system.supervisor import SUPERVISED
+from monitor.system.supervisor import supervised_environment
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +17,7 @@ def launch(server: str) -> None:
     """Returns once its drones are enrolled. It stops when its standard input closes, so when this process ends."""
     process = subprocess.Popen(
         [sys.executable, "-u", "-P", "-m", "monitor", "simulate", "--server", server],
-        env={**os.environ, SUPERVISED: "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+        env=supervised_environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -14,6 +14,7 @@ from django.db.models import Q, QuerySet
 from inference.geo import Location, Method, bearing_passes, distance_m, triangulate
 from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import Incident, Observation, Sighting, open_incidents, review_list
+from monitor.incidents.sightings import SOURCES
 from monitor.ingest.models import Frame
 
 SAME_FIRE = timedelta(hours=6)  # a fire unseen for longer than this is news again
@@ -105,7 +106,7 @@ def _shown_apart(a: Sighting, b: Sighting) -> bool:
     if a.on_the_ground and b.on_the_ground:
         # Their distance apart is as doubtful as their distance away, and smoke can hide where it rises from.
         least_m = settings.MERGE_DISTANCE_M / (1 - min(max(map(_range_doubt, (a, b))), MOST_RANGE_DOUBT))
-        smoke_errors_m = [each.error_m or 0 for each in (a, b) if not {"fire", "heat"} & {*each.labels}]
+        smoke_errors_m = [each.error_m or 0 for each in (a, b) if set(each.labels).isdisjoint(SOURCES)]
         return a.metres_from(b) > max(least_m, min(math.hypot(*smoke_errors_m), WIDEST_REACH_M))
     return a.on_the_ground != b.on_the_ground
 

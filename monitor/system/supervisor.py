@@ -36,7 +36,7 @@ class Child:
             self._started_at = time.monotonic()
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "monitor", *self.arguments],
-                env={**os.environ, SUPERVISED: "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+                env=supervised_environment(),
                 stdin=subprocess.PIPE,
                 pass_fds=self.descriptors,
                 start_new_session=True,  # Ctrl-C reaches only the supervisor, which stops things in order
@@ -55,6 +55,11 @@ class Child:
                 os.killpg(process.pid, signal.SIGKILL)
             process.communicate()
             self._process = None
+
+
+def supervised_environment() -> dict[str, str]:
+    """For a child that imports what this process does, and heeds `stop_with_supervisor`."""
+    return {**os.environ, SUPERVISED: "1", "PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 def supervise(children: Sequence[Child]) -> None:

@@ -1,4 +1,4 @@
-import { config, post, remove } from "./api.js";
+import { config, pause, post, remove } from "./api.js";
 import { draw, el, muted, notify } from "./dom.js";
 import { state, update } from "./store.js";
 
@@ -23,7 +23,7 @@ function button(text, send) {
     setBusy(true);
     // Drones come with the next status poll, not with an event. Until then the old button stays disabled.
     await send("exercise").then(
-      () => new Promise((resolve) => setTimeout(resolve, STATUS_LAG_MS)),
+      () => pause(STATUS_LAG_MS),
       (error) => notify(error.message),
     );
     setBusy(false);

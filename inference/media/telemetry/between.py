@@ -1,6 +1,7 @@
 """The pose at a moment between two fixes."""
 
 from inference.media.metadata import Overrides
+from inference.media.metadata.rotation import turn_between
 
 MOST_GUESSED_DEG = 10  # when within a quick turn the camera moved is not known, and no error radius allows for more
 
@@ -13,7 +14,7 @@ def pose_between(before: Overrides, after: Overrides, share: float) -> Overrides
     yaw = _around(before.yaw, after.yaw, share)
     pitch, roll = _along(before.pitch, after.pitch, share), _around(before.roll, after.roll, share)
     # Tilting through nadir, a gimbal turns yaw and roll by half a circle at once. It never pointed anywhere between.
-    if before.roll is not None and after.roll is not None and abs(_signed(after.roll - before.roll)) > 90:
+    if before.roll is not None and after.roll is not None and turn_between(before.roll, after.roll) > 90:
         yaw, pitch, roll = None if yaw is None else nearer.yaw, None if pitch is None else nearer.pitch, nearer.roll
     elif _turn_deg(before, after) * min(share, 1 - share) > MOST_GUESSED_DEG:
         yaw = pitch = roll = None
@@ -33,7 +34,7 @@ def pose_between(before: Overrides, after: Overrides, share: float) -> Overrides
 
 def _turn_deg(before: Overrides, after: Overrides) -> float:
     pairs = [(before.yaw, after.yaw), (before.pitch, after.pitch)]
-    return max((abs(_signed(end - start)) for start, end in pairs if start is not None and end is not None), default=0)
+    return max((turn_between(start, end) for start, end in pairs if start is not None and end is not None), default=0)
 
 
 def _along(start: float | None, end: float | None, share: float) -> float | None:

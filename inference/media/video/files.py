@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from inference.media.header import SIGNATURES
+from inference.media.header import still_format
 from inference.media.names import SIDECAR_SUFFIXES, VIDEO_SUFFIXES
 from inference.media.video.container import HEAD_BYTES, video_format
 
@@ -16,8 +16,7 @@ def is_video(path: Path) -> bool:
             head = file.read(HEAD_BYTES)
     except OSError:
         return False
-    is_still = any(head.startswith(signatures) for signatures in SIGNATURES.values())
-    return video_format(head) is not None or (path.suffix.lower() in VIDEO_SUFFIXES and not is_still)
+    return video_format(head) is not None or (path.suffix.lower() in VIDEO_SUFFIXES and not still_format(head))
 
 
 def find_sidecar(video: Path) -> Path | None:
