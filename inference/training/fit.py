@@ -41,9 +41,11 @@ def fit(run: Run, data_root: Path, report: Callable[[Progress], None]) -> None:
     recipe = run.recipe
     samples = Samples(recipe, data_root)
     checkpoint = run.load_checkpoint()
+    if not checkpoint and (earlier := run.earlier_stage):
+        fit(earlier, data_root, report)
     torch.manual_seed(recipe.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    network = run.new_network(pretrained=checkpoint is None)
+    network = run.new_network(pretrained=False) if checkpoint else run.initial_network()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     frozen = _frozen_modules(network, recipe).requires_grad_(False)
     optimiser = _optimiser(network, recipe)

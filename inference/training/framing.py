@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from inference.boxes import Box, Boxes, areas, size_of
 from inference.training.corpus import Sample
@@ -25,7 +26,19 @@ def reframed(rng: Generator, sample: Sample, size_wh: tuple[int, int], least_sha
     """A random window that spans at least `least_share` of each side, mirrored half the time."""
     whole = np.array(size_of(sample.pixels))
     window_wh = np.minimum(whole * log_uniform(rng, least_share, 1.1) * rng.uniform(1, 1.2, 2), whole)
-    left, top = rng.uniform(0, whole - window_wh)
+    return _somewhere(rng, sample, window_wh, size_wh)
+
+
+def unstretched(rng: Generator, sample: Sample, size_wh: tuple[int, int], least_share: float) -> Sample:
+    """The same, but of about the new size's shape, and at least `least_share` of the largest such window."""
+    whole = np.array(size_of(sample.pixels))
+    largest = np.multiply(size_wh, (whole / size_wh).min())
+    window_wh = np.minimum(largest * log_uniform(rng, least_share, 1.1) * rng.uniform(1, 1.2, 2), whole)
+    return _somewhere(rng, sample, window_wh, size_wh)
+
+
+def _somewhere(rng: Generator, sample: Sample, window_wh: NDArray[np.float64], size_wh: tuple[int, int]) -> Sample:
+    left, top = rng.uniform(0, size_of(sample.pixels) - window_wh)
     view = windowed(sample, (left, top, left + window_wh[0], top + window_wh[1]), size_wh)
     return _mirrored(view) if rng.random() < 0.5 else view
 

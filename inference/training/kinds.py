@@ -1,6 +1,7 @@
 """The kinds of training picture that a recipe can mix."""
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -9,7 +10,7 @@ from inference.boxes import Box, Pixels, size_of
 from inference.datasets import FIRE, SMOKE, DatasetError
 from inference.serving.skyline import skyline_height
 from inference.training.corpus import Corpus, Sample
-from inference.training.framing import reframed
+from inference.training.framing import reframed, unstretched
 from inference.training.synthesis.clutter import add_clutter
 from inference.training.synthesis.flame import add_warm_patch
 from inference.training.synthesis.paint import blend, corner_for, cut, feather, log_uniform
@@ -97,6 +98,24 @@ def insets(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     return sample
 
 
+def mosaic(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """Four real fires that meet at a point, unstretched: more boxes to a picture, and at more scales."""
+    width, height = size_wh
+    x, y = (rng.uniform(0.25, 0.75, 2) * size_wh).astype(int).tolist()
+    sample = Sample(np.empty((height, width, 3), np.uint8))
+    for (left, right), (top, bottom) in product(((0, x), (x, width)), ((0, y), (y, height))):
+        tile = unstretched(rng, corpus.boxed.draw(rng), (right - left, bottom - top), least_share=0.55)
+        sample.pixels[top:bottom, left:right] = tile.pixels
+        sample.boxes += tile.boxes.moved(shift_xy=(left, top))
+    sample.has_fire = bool(sample.boxes)
+    return sample
+
+
+def whole(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """A real fire nearly as it is served, so that a box learns where a plume ends."""
+    return unstretched(rng, corpus.boxed.draw(rng), size_wh, least_share=0.8)
+
+
 def skyline(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     """A hazy stretch of skyline."""
     sample, _ = _horizon(rng, corpus, size_wh)
@@ -117,7 +136,8 @@ def distant(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
 
 
 RGB_KINDS: dict[str, Kind] = {
-    kind.__name__: kind for kind in (boxed, unboxed, clear, fog, decoy, plume, flame, insets, skyline, distant)
+    kind.__name__: kind
+    for kind in (boxed, whole, mosaic, unboxed, clear, fog, decoy, plume, flame, insets, skyline, distant)
 }
 
 

@@ -22,6 +22,8 @@ class Recipe(BaseModel):
     task: Task
     modality: Literal["rgb", "thermal"] = "rgb"
     architecture: str
+    start_from: str = ""
+    """In place of pretrained weights: a package folder, a shipped package's name, or the recipe of an earlier stage."""
     classes: tuple[str, ...] = ("fire",)
     datasets: tuple[str, ...]
     """Folders under the data root. Only their `train` split is learnt from."""

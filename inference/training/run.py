@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 
-from inference.training.recipe import Recipe, RecipeError
+from inference.serving.package import SHIPPED_PACKAGES, TRAINED_FILE
+from inference.training.recipe import Recipe, RecipeError, load_recipe
 from inference.zoo import ARCHITECTURES, Network
 
 # What is only served or printed may change without spoiling a run.
@@ -24,6 +27,26 @@ class Run:
         if recipe.architecture not in ARCHITECTURES:
             raise RecipeError(f"Unknown architecture {recipe.architecture}. Choose from {', '.join(ARCHITECTURES)}.")
         return ARCHITECTURES[recipe.architecture](len(recipe.classes), recipe.serve_side, pretrained)
+
+    @property
+    def earlier_stage(self) -> "Run | None":
+        if not self.recipe.start_from.endswith(".toml"):
+            return None
+        recipe = load_recipe(self.recipe.start_from)
+        return Run(recipe, self.folder.with_name(recipe.name))
+
+    def initial_network(self) -> Network:
+        if not (source := self.recipe.start_from):
+            return self.new_network(pretrained=True)
+        earlier = self.earlier_stage
+        state = earlier.trained_network().state_dict() if earlier else _trained_parts(source)
+        # A package leaves out a backbone that was frozen, because that is the public one.
+        network = self.new_network(pretrained=not any(name.startswith("backbone.") for name in state))
+        shapes = {name: tensor.shape for name, tensor in network.state_dict().items()}
+        if not state or any(shapes.get(name) != tensor.shape for name, tensor in state.items()):
+            raise RecipeError(f"{source} is not a {self.recipe.architecture} with the recipe's classes.")
+        network.load_state_dict(state, strict=False)
+        return network
 
     def trained_network(self) -> Network:
         checkpoint = self.load_checkpoint()
@@ -53,3 +76,11 @@ class Run:
     @property
     def _checkpoint_path(self) -> Path:
         return self.folder / "checkpoint.pt"
+
+
+def _trained_parts(package: str) -> dict[str, torch.Tensor]:
+    shipped = SHIPPED_PACKAGES / package
+    try:
+        return load_file((shipped if shipped.is_dir() else Path(package)) / TRAINED_FILE)
+    except (OSError, SafetensorError) as error:
+        raise RecipeError(f"start_from: {package} is not a package with a readable {TRAINED_FILE}.") from error

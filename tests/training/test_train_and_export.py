@@ -7,14 +7,15 @@ import pytest
 import torch
 from django.core.management import CommandError, call_command
 from PIL import Image
+from safetensors.torch import load_file
 
 from inference.options import PipelineOptions
 from inference.serving.classifier import classify
-from inference.serving.package import MODEL_FILE, SHIPPED_PACKAGES, Package, PackageError
+from inference.serving.package import MODEL_FILE, SHIPPED_PACKAGES, TRAINED_FILE, Package, PackageError
 from inference.serving.session import Session
 from inference.training.batches import as_tensor
 from inference.training.fit import fit
-from inference.training.recipe import SHIPPED_RECIPES, load_recipe
+from inference.training.recipe import SHIPPED_RECIPES, RecipeError, load_recipe
 from inference.training.run import Run
 from inference.training.samples import Samples
 from inference.zoo.backbones import WeightsUnavailableError, pyramid_backbone
@@ -129,3 +130,14 @@ def test_each_shipped_package_is_what_its_recipe_says_and_the_recipe_can_be_draw
         first, again = (samples.make((kind, 3)) for _ in range(2))
         assert np.array_equal(first.pixels, again.pixels)
         assert (first.boxes.xyxy[:, 2:] > first.boxes.xyxy[:, :2]).all()
+
+
+def test_a_run_starts_from_a_shipped_package_but_not_from_one_of_another_shape(tmp_path):
+    recipe = load_recipe("rgb-classifier").model_copy(update={"start_from": "rgb-classifier"})
+    network = Run(recipe, tmp_path).initial_network()
+    shipped = load_file(SHIPPED_PACKAGES / "rgb-classifier" / TRAINED_FILE)
+    assert all(torch.equal(network.state_dict()[name], tensor.float()) for name, tensor in shipped.items())
+
+    for source, reason in (("rgb-detector", "is not a heat-mobilenet-v4"), (str(tmp_path), "is not a package")):
+        with pytest.raises(RecipeError, match=reason):
+            Run(recipe.model_copy(update={"start_from": source}), tmp_path).initial_network()
