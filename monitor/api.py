@@ -13,13 +13,16 @@ from inference.media.errors import UnreadableMedia
 from monitor.accounts.auth import VIEWERS, signed_in_or_token, why_unauthenticated
 from monitor.accounts.gate import DISK_FULL
 from monitor.console.api import router as console
+from monitor.dispatch.api import router as dispatch
 from monitor.exercise.api import router as exercise
+from monitor.history.api import router as history
 from monitor.incidents.actions import ConflictError
 from monitor.incidents.api import router as incidents
 from monitor.ingest.api import router as uploads
 from monitor.ingest.limits import TooLargeError
 from monitor.ingest.pictures import router as pictures
 from monitor.ingest.telemetry import router as telemetry
+from monitor.maps.api import router as maps
 from monitor.transfer.cards import router as cards
 from monitor.transfer.tus import router as resumable
 from monitor.transfer.whole import router as whole_files
@@ -35,7 +38,8 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
     docs_decorator=signed_in_or_token,
 )
-for router in (whole_files, uploads, resumable, cards, telemetry, pictures, incidents, console, exercise):
+IMAGERY = (whole_files, uploads, resumable, cards, telemetry, pictures)
+for router in (*IMAGERY, incidents, dispatch, history, maps, console, exercise):
     api.add_router("", router)
 
 

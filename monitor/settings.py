@@ -136,6 +136,8 @@ INSTALLED_APPS = [
     "monitor.transfer",
     "monitor.streams",
     "monitor.incidents",
+    "monitor.dispatch",
+    "monitor.history",
     "monitor.console",
     "monitor.exercise",
     "django.contrib.admin.apps.SimpleAdminConfig",

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
-from django.urls import path
+from django.urls import include, path
 
 from monitor.accounts import views as accounts
 from monitor.api import api
@@ -18,6 +18,9 @@ urlpatterns = [
     path("logout/", auth_views.LogoutView.as_view(), name="logout"),
     path("setup/<token>/", accounts.first_admin, name="first_admin"),
     path("password/<uidb64>/<token>/", accounts.ChoosePassword.as_view(), name="choose_password"),
+    path("", include("monitor.history.urls")),
+    path("", include("monitor.dispatch.urls")),
+    path("lab/", include("monitor.lab.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", api.urls),
     path("livez", health.livez),

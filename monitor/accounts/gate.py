@@ -40,8 +40,8 @@ class BodyGate:
             principal = await database_sync_to_async(principal_of)(request_from(scope))
             if principal:
                 is_admin = isinstance(principal, User) and principal.role == Role.ADMIN
-                is_terrain = is_admin and scope["path"].startswith("/admin/")
-                limit += settings.MAX_TERRAIN_BYTES if is_terrain else settings.MAX_STILL_BYTES
+                is_site_file = is_admin and scope["path"].startswith(("/admin/", "/lab/"))
+                limit += settings.MAX_TERRAIN_BYTES if is_site_file else settings.MAX_STILL_BYTES
             elif declared or scope["path"].startswith("/api/"):
                 authorization = headers.get(b"authorization", b"").decode("latin-1")
                 return await _refuse(send, 401, why_unauthenticated(authorization))
