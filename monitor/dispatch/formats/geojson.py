@@ -1,0 +1,34 @@
+"""RFC 7946. A point and its shape are two features, since few programs draw a GeometryCollection."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from shapely import LinearRing
+
+from monitor.dispatch.formats.features import Feature, Geometry, Layer, Ring, polygons_of
+from monitor.dispatch.formats.text import timestamp
+
+
+def write(layer: Layer) -> bytes:
+    features = [part for feature in layer.features for part in _parts(feature)]
+    return json.dumps(
+        {"type": "FeatureCollection", "name": layer.title, "features": features}, default=timestamp
+    ).encode()
+
+
+def _parts(feature: Feature) -> Iterator[dict[str, Any]]:
+    fields = feature.fields
+    geometries: list[Geometry | None] = []
+    if feature.point:
+        geometries.append({"type": "Point", "coordinates": [fields["lon"], fields["lat"]]})
+    if polygons := polygons_of(feature.shape):
+        wound = [[_wound(ring, is_hole=index > 0) for index, ring in enumerate(rings)] for rings in polygons]
+        geometries.append({"type": "MultiPolygon", "coordinates": wound})
+    for geometry in geometries or [None]:
+        yield {"type": "Feature", "geometry": geometry, "properties": fields}
+
+
+def _wound(ring: Ring, is_hole: bool) -> Ring:
+    """The right-hand rule. Some maps fill the rest of the globe for a ring that runs the other way."""
+    return ring[::-1] if LinearRing(ring).is_ccw == is_hole else ring
