@@ -11,6 +11,7 @@ from inference.media.frame import Modality
 from inference.media.metadata import Metadata
 
 UNBOXED_LABEL = "fire or smoke"
+SOURCES = ("heat", "fire")  # the labels of what is on the ground, as smoke is not
 LOCATION_FIELDS = ("lat", "lon", "error_m", "method", "bearing_deg")
 
 
@@ -45,6 +46,8 @@ class Detection:
     saturated: bool = False
     location: Location | None = None
     area_m2: float | None = None
+    radius_m: float | None = None
+    """On the ground, of flame or heat that was located there."""
 
     def as_json(self) -> dict[str, Any]:
         place = self.location
@@ -55,6 +58,7 @@ class Detection:
             "box": [round(edge) for edge in self.box],
             "peak_c": self.peak_c,
             **({"saturated": self.saturated, "area_px": self.area_px, "area_m2": self.area_m2} if self.area_px else {}),
+            **({} if self.radius_m is None else {"radius_m": round(self.radius_m, 1)}),
             "location": place and {name: getattr(place, name) for name in LOCATION_FIELDS},
         }
 

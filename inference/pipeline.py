@@ -1,11 +1,12 @@
 """Frame in, analysis out: the one entry for the worker, the command line and evaluation."""
 
+import math
 from dataclasses import replace
 
 import cv2
 
-from inference.analysis import Analysis, Detection, Findings, Verdict, any_alert
-from inference.geo import Terrain, footprint, locate, locate_box, pixel_area_m2
+from inference.analysis import SOURCES, Analysis, Detection, Findings, Verdict, any_alert
+from inference.geo import Terrain, box_radius_m, footprint, locate, locate_box, pixel_area_m2
 from inference.media.frame import Frame, Modality
 from inference.media.metadata import Metadata
 from inference.media.visibility import why_unseen
@@ -68,7 +69,12 @@ class Pipeline:
 
 def _located(detection: Detection, metadata: Metadata, terrain: Terrain | None) -> Detection:
     if not detection.peak_xy or not detection.area_px:
-        return replace(detection, location=locate_box(metadata, detection.label, detection.box, terrain))
+        location = locate_box(metadata, detection.label, detection.box, terrain)
+        radius_m = box_radius_m(metadata, detection.box, location) if location and detection.label in SOURCES else None
+        return replace(detection, location=location, radius_m=radius_m)
     location = locate(metadata, *detection.peak_xy, terrain)
     pixel_m2 = pixel_area_m2(metadata, *detection.peak_xy, location) if location else None
-    return replace(detection, location=location, area_m2=round(detection.area_px * pixel_m2, 2) if pixel_m2 else None)
+    if not pixel_m2:
+        return replace(detection, location=location)
+    area_m2 = detection.area_px * pixel_m2
+    return replace(detection, location=location, area_m2=round(area_m2, 2), radius_m=math.sqrt(area_m2 / math.pi))

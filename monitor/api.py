@@ -16,8 +16,9 @@ from monitor.console.api import router as console
 from monitor.dispatch.api import router as dispatch
 from monitor.exercise.api import router as exercise
 from monitor.history.api import router as history
-from monitor.incidents.actions import ConflictError
 from monitor.incidents.api import router as incidents
+from monitor.incidents.steps import ConflictError
+from monitor.incidents.zones.api import router as zones
 from monitor.ingest.api import router as uploads
 from monitor.ingest.limits import TooLargeError
 from monitor.ingest.pictures import router as pictures
@@ -39,7 +40,7 @@ api = NinjaAPI(
     docs_decorator=signed_in_or_token,
 )
 IMAGERY = (whole_files, uploads, resumable, cards, telemetry, pictures)
-for router in (*IMAGERY, incidents, dispatch, history, maps, console, exercise):
+for router in (*IMAGERY, incidents, zones, dispatch, history, maps, console, exercise):
     api.add_router("", router)
 
 

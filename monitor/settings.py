@@ -33,6 +33,7 @@ MAX_STILL_PIXELS = env.int("EMBERWATCH_MAX_STILL_MEGAPIXELS", 100) * 10**6
 MAX_VIDEO_BYTES = round(env.float("EMBERWATCH_MAX_VIDEO_GB", 32) * 10**9)
 MAX_TERRAIN_BYTES = env.int("EMBERWATCH_MAX_TERRAIN_MB", 4000) * 10**6
 MERGE_DISTANCE_M: float = env.float("EMBERWATCH_MERGE_DISTANCE_M", 150)
+CLAIM_MINUTES: float = env.float("EMBERWATCH_CLAIM_MINUTES", 5)
 
 # None unless configured: a camera's clock is then of unknown zone, and arrival time is used instead.
 SITE_TIME_ZONE = env.str("EMBERWATCH_TIME_ZONE", "") or None

@@ -1,6 +1,7 @@
 """The ground that a frame shows."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -34,6 +35,14 @@ def footprint(metadata: Metadata, terrain: Terrain | None = None) -> list[tuple[
         lat, lon = view.drone.at(distance_m * math.sin(azimuth), distance_m * math.cos(azimuth))
         ring.append((pose.lon + (lon - pose.lon + 180) % 360 - 180, lat))
     return [*ring, ring[0]]
+
+
+def box_radius_m(metadata: Metadata, box_xyxy: Sequence[float], location: Location) -> float | None:
+    """Of the disc that a box would hold if it faced the camera. Flames stand up, so its height is not ground."""
+    if location.range_m is None:
+        return None
+    left, top, right, bottom = box_xyxy
+    return location.range_m * math.sqrt((right - left) * (bottom - top) / math.prod(metadata.camera.lens.focal_xy)) / 2
 
 
 def pixel_area_m2(metadata: Metadata, x: float, y: float, location: Location) -> float | None:

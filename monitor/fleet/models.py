@@ -1,8 +1,11 @@
 from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Q
+
+AIRBORNE_M = 5
 
 
 def validate_time_zone(name: str) -> None:
@@ -14,6 +17,11 @@ class State(models.TextChoices):
     FLYING = "flying"
     LANDED = "landed"
 
+    @classmethod
+    def at_height(cls, height_m: float) -> "State":
+        """For a drone that does not say. It may be flying below where it took off."""
+        return cls.FLYING if abs(height_m) > AIRBORNE_M else cls.LANDED
+
 
 class Drone(models.Model):
     name = models.CharField(max_length=80, unique=True)
@@ -23,8 +31,17 @@ class Drone(models.Model):
         validators=[validate_time_zone],
         help_text="The zone its camera's clock is set to, such as Europe/Lisbon, if not the site's.",
     )
+    silence_s = models.PositiveIntegerField(
+        "silence allowed (s)",
+        default=10,
+        validators=[MinValueValidator(3)],
+        help_text="In flight, sending neither a picture nor telemetry for longer than this raises an alarm.",
+    )
     is_active = models.BooleanField("active", default=True, help_text="A retired drone's tokens stop working.")
     is_exercise = models.BooleanField(default=False, editable=False)
+    heard_at = models.DateTimeField(null=True, editable=False)
+    """When a live picture or telemetry last arrived, analysed or not."""
+    last_frame_id = models.BigIntegerField(null=True, editable=False)
     last_frame_at = models.DateTimeField(null=True, editable=False)
     could_not_see = models.CharField(max_length=40, blank=True, editable=False)
     """Why its last frame could not be judged, if so."""

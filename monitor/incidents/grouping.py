@@ -4,70 +4,100 @@ All of this runs under the event log's lock, so two workers cannot each open an 
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from django.db.models import F
+from django.utils import timezone
 
 from inference.analysis import Detection
-from inference.geo import Method, fuse
 from monitor.accounts.models import User
-from monitor.incidents import events
+from monitor.incidents import events, extent, news, steps
 from monitor.incidents.matching import incident_of, repeats_of
-from monitor.incidents.models import TRIANGULATED, Incident, Sighting
+from monitor.incidents.models import Incident, Sighting
 from monitor.incidents.sightings import placing, sightings_in, twin_of
+from monitor.incidents.zones.cover import zone_over
 from monitor.ingest.models import Frame
 
-MOST_FUSED = 40  # of each of: the best placed, and the newest
+
+@dataclass
+class Filing:
+    """What one frame brings to one incident."""
+
+    incident: Incident
+    is_new: bool
+    believed: list[Sighting] = field(default_factory=list)
+    """Strong or repeated: only these can alarm."""
+    doubted: list[Sighting] = field(default_factory=list)
 
 
 def group(frame: Frame, detections: Sequence[Detection]) -> None:
-    filed: dict[Sighting, Incident] = {}
+    filings: dict[int, Filing] = {}
+    filed: list[Sighting] = []
     listed, unlisted = [], []
-    opened: set[int] = set()
     for sighting, was_listed in _with_partner(frame, sightings_in(frame, detections)):
         sighting.save()
-        incident = sighting.incident or incident_of(sighting, in_same_frame=list(filed))
         repeats = repeats_of(sighting)
-        if not incident and (sighting.is_alert or repeats):
-            incident = _open(sighting)
-            opened.add(incident.id)
-        if incident:
-            incident.refresh_from_db()
-            filed[sighting] = _add(incident, [sighting, *repeats])
-            unlisted += [*repeats, sighting] if was_listed else repeats
-        else:
+        is_believed = sighting.is_alert or bool(repeats)
+        incident = sighting.incident or _incident_for(sighting, filed, is_believed)
+        if not incident and not is_believed:
             listed.append(sighting)
+            continue
+        filing = Filing(incident or new_incident(sighting), is_new=not incident)
+        filing = filings.setdefault(filing.incident.id, filing)
+        (filing.believed if is_believed else filing.doubted).extend([sighting, *repeats])
+        extent.add(filing.incident, [sighting, *repeats])
+        filing.incident.save()  # the frame's next sighting is matched against it
+        filed.append(sighting)
+        unlisted += [*repeats, sighting] if was_listed else repeats
 
-    for incident in {incident.id: incident for incident in filed.values()}.values():
-        _announce(incident, frame, is_new=incident.id in opened)
+    for filing in filings.values():
+        _announce(filing, frame)
     for sighting in listed:
         events.review_listed(sighting)
     if unlisted:
         events.review_cleared(unlisted)
 
 
-def open_by_hand(sighting: Sighting, user: User) -> Incident:
-    incident = _add(_open(sighting, user), [sighting])
-    events.incident_changed(incident, "opened", sighting.frame)
-    events.review_cleared([sighting])
+def new_incident(sighting: Sighting, user: User | None = None) -> Incident:
+    at, now = sighting.captured_at, timezone.now()
+    return Incident.objects.create(
+        realm=sighting.realm,
+        frame=sighting.frame,
+        first_seen_at=at,
+        last_seen_at=at,
+        opened_at=now,
+        alarmed_at=now,
+        opened_by=user,
+    )
+
+
+def _incident_for(sighting: Sighting, in_same_frame: Sequence[Sighting], is_believed: bool) -> Incident | None:
+    incident = incident_of(sighting, in_same_frame)
+    # What would be news if it were believed must not vanish into an incident in silence.
+    if incident and not is_believed and (incident.status == Incident.Status.CLOSED or news.strays(sighting, incident)):
+        return None
     return incident
 
 
-def _announce(incident: Incident, frame: Frame, is_new: bool) -> None:
-    alarms_again = incident.status == Incident.Status.ACKNOWLEDGED and incident.moved
-    if alarms_again:
-        incident.status = Incident.Status.NEW
-        incident.save(update_fields=["status"])
-    events.incident_changed(incident, "opened" if is_new else "moved" if alarms_again else "updated", frame)
+def _announce(filing: Filing, frame: Frame) -> None:
+    incident, believed = filing.incident, filing.believed
+    hotspots = extent.outline(incident, believed if incident.is_alert else believed + filing.doubted)
+    if filing.is_new:
+        zones = [zone_over(each) for each in believed]
+        if all(zones):
+            incident.status, incident.zone, incident.alarmed_at = Incident.Status.SILENCED, zones[0], None
+        text = f"Seen by {frame.upload.sender_name}" + (f", inside {incident.zone}" if incident.zone else "")
+        steps.record(incident, "opened", text, cause=frame)
+    elif found := news.news_in(incident, believed, hotspots):
+        steps.alarm(incident, found.reason, frame, found.place)
+    else:
+        incident.save()
+        events.incident_changed(incident, "updated", frame)
 
 
 def _with_partner(frame: Frame, sightings: Sequence[Sighting]) -> Iterator[tuple[Sighting, bool]]:
     """Each sighting, merged into its twin in the shot's other picture, and if that twin awaited review."""
-    untaken = []
-    if frame.partner and sightings:
-        # Fresh evidence must not vanish into something that a person has already put aside.
-        untaken = list(
-            frame.partner.sightings.filter(dismissed_by=None).exclude(incident__status=Incident.Status.CLOSED)
-        )
+    # Fresh evidence must not vanish into something that a person has already dismissed.
+    untaken = list(frame.partner.sightings.filter(dismissed_by=None)) if frame.partner and sightings else []
     for sighting in sightings:
         if not (twin := twin_of(sighting, untaken)):
             yield sighting, False
@@ -75,43 +105,7 @@ def _with_partner(frame: Frame, sightings: Sequence[Sighting]) -> Iterator[tuple
         untaken.remove(twin)
         if (not sighting.is_alert, placing(sighting)) < (not twin.is_alert, placing(twin)):
             twin.place_at(sighting.location or twin.location)
+        if sighting.patches and sighting.is_alert >= twin.is_alert:
+            twin.patches = []  # two sensors saw the same flames, and the outline already has the first one's
         twin.merge(sighting)
         yield twin, twin.incident_id is None
-
-
-def _open(sighting: Sighting, user: User | None = None) -> Incident:
-    at = sighting.captured_at
-    return Incident.objects.create(
-        realm=sighting.realm, frame=sighting.frame, first_seen_at=at, last_seen_at=at, opened_by=user
-    )
-
-
-def _add(incident: Incident, sightings: Sequence[Sighting]) -> Incident:
-    for sighting in sightings:
-        if sighting.score >= incident.score:
-            incident.frame = sighting.frame
-        incident.include(sighting)
-        incident.sighting_count += sighting.incident_id is None
-        incident.first_seen_at = min(incident.first_seen_at, sighting.captured_at)
-        incident.last_seen_at = max(incident.last_seen_at, sighting.captured_at)
-        sighting.incident = incident
-        sighting.save(update_fields=["incident"])
-    _place(incident)
-    incident.save()
-    return incident
-
-
-def _place(incident: Incident) -> None:
-    placed = incident.sightings.exclude(method="")
-    if placed.filter(is_alert=True).exclude(method=Method.DRONE).exists():
-        placed = placed.filter(is_alert=True)  # a doubtful speck nearer the camera must not drag the pin
-    surest = placed.order_by(F("error_m").asc(nulls_last=True), "id")[:MOST_FUSED]
-    sightings = sorted({*surest, *placed.order_by("-id")[:MOST_FUSED]}, key=lambda each: (placing(each), each.id))
-    if not sightings:
-        return
-    incident.place_at(sightings[0].location)
-    estimate = fuse([(each.location, each.flight_key) for each in sightings if each.location])
-    if estimate and not estimate.drone_only and len(sightings) > 1:
-        incident.lat, incident.lon, incident.error_m = estimate.lat, estimate.lon, estimate.error_m
-        if incident.method == Method.BEARING:
-            incident.method = TRIANGULATED

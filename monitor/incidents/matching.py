@@ -11,13 +11,14 @@ from typing import TypeVar
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from inference.analysis import SOURCES
 from inference.geo import Location, Method, bearing_passes, distance_m, triangulate
 from inference.media.metadata.rotation import turn_between
-from monitor.incidents.models import Incident, Observation, Sighting, open_incidents, review_list
-from monitor.incidents.sightings import SOURCES
+from monitor.incidents.models import BY_HAND, Incident, Observation, Sighting, review_list
 from monitor.ingest.models import Frame
 
 SAME_FIRE = timedelta(hours=6)  # a fire unseen for longer than this is news again
+STANDING = (Incident.Status.JUDGED, Incident.Status.SILENCED)  # unless it is known to be burning still
 REPEAT = timedelta(minutes=10)
 SAME_PASS = timedelta(seconds=60)
 WIDEST_REACH_M = 500
@@ -29,18 +30,19 @@ Known = TypeVar("Known", bound=Observation)
 
 def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> Incident | None:
     at = sighting.captured_at
-    of_realm = open_incidents().filter(realm=sighting.realm)
-    current = of_realm.filter(last_seen_at__gte=at - SAME_FIRE, first_seen_at__lte=at + SAME_FIRE)
+    of_realm = Incident.objects.filter(realm=sighting.realm, merged_into=None)
+    lately = Q(status__in=Incident.Status.values, last_seen_at__gte=at - SAME_FIRE)
+    current = of_realm.filter(lately | Q(status__in=STANDING), first_seen_at__lte=at + SAME_FIRE)
     # One picture's errors are shared, so two fires that it shows apart are apart, however vaguely both are placed.
     others = [other.incident_id or 0 for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
     if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
     if glimpsed := _glimpsed_before(sighting, current.exclude(id__in=others)):
         return glimpsed
-    previous = _on_the_same_pass(sighting, Sighting.objects.filter(incident__in=of_realm))
+    previous = _on_the_same_pass(sighting, Sighting.objects.filter(realm=sighting.realm, incident__isnull=False))
     incident = previous.incident if previous else None
     left_behind = incident and sighting.error_m and sighting.metres_from(incident) > sighting.error_m
-    return None if left_behind else incident
+    return None if left_behind or (incident and incident.is_muted and incident.on_the_ground) else incident
 
 
 def repeats_of(sighting: Sighting) -> list[Sighting]:
@@ -59,7 +61,7 @@ def _glimpsed_before(sighting: Sighting, incidents: QuerySet[Incident]) -> Incid
         return None
     at = sighting.captured_at
     recent = incidents.filter(sightings__sender=sighting.sender, sightings__captured_at__range=(at - SAME_PASS, at))
-    for incident in recent.exclude(sightings__is_alert=True):
+    for incident in recent.filter(is_alert=False, status=Incident.Status.NEW):
         if incident.on_the_ground and sighting.metres_from(incident) <= (incident.error_m or 0) + (
             sighting.error_m or 0
         ):
@@ -77,29 +79,51 @@ def _in_sight(sighting: Sighting, known: QuerySet[Known]) -> Iterable[Known]:
 def _nearest(sighting: Sighting, known: Iterable[Known]) -> Known | None:
     """Only ever one, so that a sighting between two fires cannot chain them together."""
     matches = [(mismatch, other) for other in known if (mismatch := _mismatch(sighting, other)) is not None]
-    return min(matches, key=lambda match: match[0])[1] if matches else None
+    return min(matches, key=lambda match: (_is_closed(match[1]), match[0]))[1] if matches else None
+
+
+def _is_closed(known: Observation) -> bool:
+    return isinstance(known, Incident) and known.status == Incident.Status.CLOSED
 
 
 def _mismatch(sighting: Sighting, known: Observation) -> tuple[int, float] | None:
     """None for another fire; otherwise a sort key, in which positions that agree beat bearings that do."""
     ours, theirs = sighting.location, known.location
-    if not ours or not theirs:
+    if not ours or not known.method:
         return None
+    if isinstance(known, Incident) and (known.is_muted or _is_closed(known)) and known.on_the_ground:
+        # What may be another fire must not be muted with this one, or alarm under its pin.
+        gap_m = _gap_m(sighting, known) if sighting.on_the_ground else math.inf
+        return (0, gap_m) if gap_m <= settings.MERGE_DISTANCE_M else None
     if sighting.lat is not None and known.lat is not None:
         # Only the newcomer's error widens the reach: a vague incident must not swallow a well placed fire.
         error_m = (sighting.error_m or 0) if sighting.on_the_ground else 0
-        gap_m = sighting.metres_from(known)
+        gap_m = _gap_m(sighting, known)
         return (0, gap_m) if gap_m <= max(settings.MERGE_DISTANCE_M, min(error_m, WIDEST_REACH_M)) else None
+    if not theirs:
+        return None
     if known.on_the_ground:
         return (1, _origins_apart_m(ours, theirs)) if _points_at(ours, known) else None
     if _same_line(ours, theirs) and not sighting.on_the_ground:
         return 1, 0
+    if _is_closed(known):
+        return None
     # A line passes through many places, and most pairs of lines cross. That is evidence only while it is fresh.
     if isinstance(known, Incident) and abs(sighting.captured_at - known.last_seen_at) > REPEAT:
         return None
     if sighting.on_the_ground:
         return (1, _origins_apart_m(ours, theirs)) if _points_at(theirs, sighting) else None
     return (2, 0) if triangulate(ours, theirs) else None
+
+
+def _gap_m(sighting: Sighting, known: Observation) -> float:
+    """To the nearest of its pin and its hotspots; for a pin that was moved by hand, also to where it was seen."""
+    if not isinstance(known, Incident) or not (circle := sighting.circle):
+        return sighting.metres_from(known)
+    places = [(hotspot["lat"], hotspot["lon"]) for hotspot in known.hotspots]
+    if known.method == BY_HAND and known.location and known.location.range_m:
+        places.append((known.location.lat, known.location.lon))
+    return min(sighting.metres_from(known), *(distance_m(circle.lat, circle.lon, *each) for each in places), math.inf)
 
 
 def _shown_apart(a: Sighting, b: Sighting) -> bool:

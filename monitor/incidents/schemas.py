@@ -1,10 +1,12 @@
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 from ninja import Field, Schema
 
-from monitor.incidents.models import Incident, Observation, Sighting
+from inference.geo.spots import Patch
+from monitor.incidents.models import Incident, Observation, Severity, Sighting
 from monitor.ingest.models import Realm
 
 SENDER = ("frame__upload__drone", "frame__upload__user")
@@ -17,7 +19,7 @@ class ObservationOut(Schema):
     score: float
     peak_c: float | None
     method: str | None = Field(
-        description="How it was placed: `laser`, `terrain`, `flat` or `triangulated` are on the ground; "
+        description="How it was placed: `laser`, `terrain`, `flat`, `triangulated` or `hand` are on the ground; "
         "`bearing` has no lat and lon; `drone` is the drone's own position; null is no position at all"
     )
     lat: float | None
@@ -37,27 +39,66 @@ class ObservationOut(Schema):
 
 
 class IncidentOut(ObservationOut):
-    status: Incident.Status
-    moved: bool = Field(description="Its position has changed since it was acknowledged, which makes it `new` again")
+    status: Incident.Status = Field(description="`new` is alarming; `silenced` is inside a zone")
+    version: int = Field(description="Send it with a change, to be told if someone else was first")
+    severity: Severity
     sighting_count: int
     first_seen_at: datetime
     last_seen_at: datetime
+    outline: dict[str, Any] | None = Field(description="A GeoJSON MultiPolygon around located flame and heat")
+    area_m2: float | None
+    hotspot_count: int
     opened_at: datetime
-    acknowledged_at: datetime | None
-    acknowledged_by: str | None = Field(None, validation_alias="acknowledged_by.username")
+    zone: str | None = Field(None, validation_alias="zone.name")
+    alarm_reason: Incident.Alarm
+    alarm_text: str = Field(validation_alias="get_alarm_reason_display")
+    alarm_place: dict[str, float] | None = Field(description="Of what set off a later alarm: `lat`, `lon`, `error_m`")
+    alarmed_at: datetime | None
+    claimed_at: datetime | None
+    claimed_by: str | None = Field(None, validation_alias="claimed_by.username")
+    verdict: Incident.Verdict | None
+    verdict_reason: str
+    judged_at: datetime | None
+    judged_by: str | None = Field(None, validation_alias="judged_by.username")
+    due_at: datetime | None = Field(description="When its claim lapses, its second look is due or its mute ends")
     closed_at: datetime | None
     closed_by: str | None = Field(None, validation_alias="closed_by.username")
+    merged_into_id: int | None
+
+    @staticmethod
+    def resolve_verdict(incident: Incident) -> str | None:
+        return incident.verdict or None
+
+    @staticmethod
+    def resolve_hotspot_count(incident: Incident) -> int:
+        return len(incident.hotspots)
+
+
+class StepOut(Schema):
+    id: int
+    kind: str
+    user: str | None = Field(None, validation_alias="user.username")
+    at: datetime
+    text: str
+    is_undone: bool
+
+
+class Record(Schema):
+    hotspots: list[Patch]
+    steps: list[StepOut]
+    can_undo: str | None = Field(description="The text of the step that an undo would take back")
 
 
 class SightingOut(ObservationOut):
     incident_id: int | None
     captured_at: datetime
     is_alert: bool
+    marked_xy: tuple[float, float] | None = Field(description="The pixel that a person pointed at")
     models_used: list[str]
 
 
 def incidents_to_show(incidents: QuerySet[Incident]) -> QuerySet[Incident]:
-    return incidents.select_related(*SENDER, "acknowledged_by", "closed_by").order_by("-id")
+    return incidents.select_related(*SENDER, "claimed_by", "judged_by", "closed_by", "zone").order_by("-id")
 
 
 def sightings_to_show(sightings: QuerySet[Sighting]) -> QuerySet[Sighting]:

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from django.conf import settings
 
-from inference.analysis import Detection, Verdict
+from inference.analysis import SOURCES, Detection, Verdict
+from inference.geo.spots import Patch
 from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import Observation, Sighting
 from monitor.ingest.models import Frame
 
-SOURCES = ("heat", "fire")
 TOUCHING = 0.03  # of the picture's long side
 SAME_SPOT_M = 30
 
@@ -20,7 +21,7 @@ def sightings_in(frame: Frame, detections: Sequence[Detection]) -> list[Sighting
     reach = TOUCHING * max(frame.width, frame.height)
     groups: list[tuple[Sighting, list[Detection]]] = []
     for detection in sorted(detections, key=_sources_first):
-        sighting = _sighting(frame, detection)
+        sighting = sighting_of(frame, detection)
         for group, members in groups:
             # Flames come first, so smoke never joins two of them together.
             is_elsewhere = sighting.on_the_ground and settings.MERGE_DISTANCE_M < sighting.metres_from(group) < math.inf
@@ -50,7 +51,7 @@ def _sources_first(detection: Detection) -> tuple[bool, bool, float]:
     return detection.verdict != Verdict.ALERT, not is_source, -(detection.score if is_source else detection.box[3])
 
 
-def _sighting(frame: Frame, detection: Detection) -> Sighting:
+def sighting_of(frame: Frame, detection: Detection) -> Sighting:
     # Flights that nobody named may yet be joined, so all of a sender's are taken to share a compass error.
     flight_id = frame.upload.flight_id if frame.upload.fields.flight else None
     sighting = Sighting(
@@ -66,6 +67,9 @@ def _sighting(frame: Frame, detection: Detection) -> Sighting:
         models_used=[detection.model],
     )
     sighting.place_at(detection.location)
+    if detection.label in SOURCES and (circle := sighting.circle):
+        patch = Patch(*circle, detection.radius_m or 0, detection.peak_c)
+        sighting.patches = [asdict(patch)]
     return sighting
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from ninja import Field, Schema
@@ -12,6 +12,7 @@ from monitor.ingest.models import Heartbeat, Status, Upload
 
 SILENCE = timedelta(seconds=8)
 FAILURES_IN_A_ROW = 3
+SCHEDULER = "scheduler"  # its heartbeat is kept among the workers'
 
 
 class QueueState(Schema):
@@ -20,6 +21,15 @@ class QueueState(Schema):
     oldest_at: datetime | None
     importing: int = Field(description="Bulk files that are not yet analysed")
     failing: bool = Field(description="Each of the last few live files failed")
+
+
+class Fault(Schema):
+    """Something that makes an empty list of incidents mean less than it seems to."""
+
+    key: str = Field(description="The same for as long as it lasts")
+    text: str
+    notifies: bool = Field(False, description="It is also reported outside the console")
+    drone_id: int | None = None
 
 
 def beat(worker: str) -> None:
@@ -34,7 +44,15 @@ def forget(worker: str) -> None:
 
 
 def live_workers() -> int:
-    return Heartbeat.objects.filter(at__gte=timezone.now() - SILENCE).count()
+    return _alive().exclude(worker=SCHEDULER).count()
+
+
+def scheduler_is_alive() -> bool:
+    return _alive().filter(worker=SCHEDULER).exists()
+
+
+def _alive() -> QuerySet[Heartbeat]:
+    return Heartbeat.objects.filter(at__gte=timezone.now() - SILENCE)
 
 
 def queue_state() -> QueueState:

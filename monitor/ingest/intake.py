@@ -65,6 +65,8 @@ def _store(upload: Upload, file: "File[bytes]", suffix: str) -> Upload:
             upload.flight = _named_flight(upload.sender, upload.fields)
             upload.mop_up = (upload.flight.mode if upload.flight else upload.fields.mode) == Mode.MOP_UP
             queue.add(upload)
+            if upload.drone_id and not upload.is_bulk:
+                Drone.objects.filter(id=upload.drone_id).update(heard_at=upload.received_at)
     except IntegrityError:  # the same file, sent twice at once
         upload.file.delete(save=False)
         return Upload.objects.get(fingerprint=upload.fingerprint)

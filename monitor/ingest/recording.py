@@ -4,11 +4,12 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from django.core.files.base import ContentFile
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from inference.analysis import Analysis, Verdict
 from inference.jobs import Sampled
-from monitor.fleet.models import Drone
+from inference.media.metadata import Pose
+from monitor.fleet.models import Drone, State
 from monitor.ingest import queue
 from monitor.ingest.flights import file_under_flight
 from monitor.ingest.models import METADATA, Frame, Part, Realm, Upload
@@ -18,6 +19,7 @@ from monitor.live import log
 
 EARLIEST_CAPTURE = datetime(2010, 1, 1, tzinfo=UTC)  # a camera whose clock was reset starts in 1970 or 2000
 CLOCK_DRIFT = timedelta(minutes=5)
+IN_A_RUN = timedelta(seconds=10)
 
 
 def record(upload: Upload, analysis: Analysis) -> Frame | None:
@@ -48,7 +50,7 @@ def _store(frame: Frame, analysis: Analysis) -> Frame:
     frame.save()
     file_under_flight(frame)
     pair(frame)
-    _update_drone(frame)
+    _update_drone(frame, analysis.metadata.pose)
     frame_recorded.send(Frame, frame=frame, detections=analysis.detections)
     return frame
 
@@ -83,15 +85,26 @@ def _by_its_own_clock(analysis: Analysis) -> datetime | None:
     return clock.replace(tzinfo=UTC) if clock and 1900 < clock.year < 9000 else None
 
 
-def _update_drone(frame: Frame) -> None:
+def _update_drone(frame: Frame, pose: Pose | None) -> None:
     if not frame.upload.drone_id or frame.upload.is_bulk or frame.upload.realm == Realm.ARCHIVE:
         return  # an import must not make a drone look as if it were watching now
     drone = Drone.objects.filter(id=frame.upload.drone_id)
     received_at = frame.upload.received_at
+    _infer_flight(drone, frame, pose)
     drone.filter(Q(last_frame_at=None) | Q(last_frame_at__lte=received_at)).update(
-        last_frame_at=received_at, could_not_see=frame.could_not_see
+        last_frame_at=received_at, last_frame_id=frame.id, could_not_see=frame.could_not_see
     )
     if frame.lat is not None:
         drone.filter(Q(position_at=None) | Q(position_at__lte=frame.captured_at)).update(
             lat=frame.lat, lon=frame.lon, position_at=frame.captured_at
         )
+
+
+def _infer_flight(drone: QuerySet[Drone], frame: Frame, pose: Pose | None) -> None:
+    """A drone that sends no telemetry is flying while fresh pictures from a height follow one another."""
+    received_at = frame.upload.received_at
+    if pose and pose.height_m is not None and received_at - frame.captured_at < IN_A_RUN:
+        drone.filter(
+            Q(telemetry_at=None) | Q(telemetry_at__lt=received_at - CLOCK_DRIFT),
+            last_frame_at__range=(received_at - IN_A_RUN, received_at),
+        ).update(state=State.at_height(pose.height_m))

@@ -49,6 +49,7 @@ def telemetry(request: DroneRequest, reports: Body[Reports]) -> ninja.Status[Non
             if report.fix
         ]
         Fix.objects.bulk_create(fixes, ignore_conflicts=True)
+        Drone.objects.filter(id=request.auth.id).update(heard_at=now)
         if timed:
             _update_drone(request.auth, timed)
     return ninja.Status(202, None)
@@ -76,6 +77,8 @@ def _update_drone(drone: Drone, timed: list[tuple[datetime, Report]]) -> None:
         for _, report in timed
         for name, value in report.model_dump(include={"state", "heading", "battery_percent"}, exclude_none=True).items()
     }
+    if "state" not in vitals and (height_m := timed[-1][1].height_m) is not None:
+        vitals["state"] = State.at_height(height_m)
     row.filter(Q(telemetry_at=None) | Q(telemetry_at__lte=latest_at)).update(telemetry_at=latest_at, **vitals)
     for at, report in [pair for pair in timed if pair[1].fix][-1:]:
         row.filter(Q(position_at=None) | Q(position_at__lte=at)).update(lat=report.lat, lon=report.lon, position_at=at)

@@ -13,7 +13,7 @@ from monitor.system.supervisor import Child, supervise
 
 
 class Command(DatabaseCommand):
-    help = "Runs the web server, a worker and the stream reader, and restarts any that dies. Ctrl-C stops them all."
+    help = "Runs the web server and all that works behind it, and restarts any that dies. Ctrl-C stops them all."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
@@ -32,4 +32,4 @@ class Command(DatabaseCommand):
 
             descriptor = listener.fileno()
             web = Child(["web", "--host", host, "--fd", str(descriptor)], [descriptor])
-            supervise([web, Child(["worker"]), Child(["streams"])])
+            supervise([web, Child(["worker"]), Child(["streams"]), Child(["scheduler"])])

@@ -1,0 +1,125 @@
+"""Whether new sightings tell an operator something that they did not know when they claimed or judged an incident."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import shapely
+from django.conf import settings
+from pydantic import BaseModel
+from shapely.geometry import mapping, shape
+
+from inference.geo import distance_m
+from inference.geo.earth import Place
+from inference.geo.plane import to_metres
+from inference.geo.spots import Patch
+from monitor.incidents.extent import hotspots_of, metres_outside, slack_for, well_placed
+from monitor.incidents.models import Circle, Incident, Severity, Sighting
+from monitor.incidents.zones.cover import zone_over
+
+Alarm, Status = Incident.Alarm, Incident.Status
+
+CLEARLY_OUTSIDE_M = 25
+UNSHARED_ERROR = 0.3  # of a position's error, what is left between two things in one picture
+LEAST_GROWTH_M2 = 500  # a small fire doubles from one loose box to the next
+HOTTER_C, SURER = 100, 0.2
+
+
+class Known(BaseModel):
+    pin: Circle | None
+    outline: dict[str, Any] | None
+    error_m: float
+    area_m2: float
+    severity: Severity
+    score: float
+    peak_c: float | None
+
+    @classmethod
+    def of(cls, incident: Incident) -> "Known":
+        errors_m = [hotspot.error_m for hotspot in hotspots_of(incident)]
+        return cls(
+            pin=incident.circle,
+            outline=incident.outline,
+            error_m=min(errors_m, default=incident.error_m or 0),
+            area_m2=incident.area_m2 or 0,
+            severity=incident.severity,
+            score=incident.score,
+            peak_c=incident.peak_c,
+        )
+
+    def metres_from(self, lat: float, lon: float) -> float:
+        from_pin_m = distance_m(self.pin.lat, self.pin.lon, lat, lon) if self.pin else math.inf
+        return min(from_pin_m, metres_outside(self.outline, lat, lon))
+
+    def is_clear_of(self, place: Circle | Patch, slack: float = 1) -> bool:
+        allowed_m = max(CLEARLY_OUTSIDE_M, slack * math.hypot(place.error_m, self.error_m))
+        return allowed_m < self.metres_from(place.lat, place.lon) < math.inf
+
+
+class News(NamedTuple):
+    reason: Incident.Alarm
+    place: Circle | None = None
+
+
+def take_in(incident: Incident) -> None:
+    incident.known = Known.of(incident).model_dump(mode="json")
+
+
+def strays(sighting: Sighting, incident: Incident) -> bool:
+    """It is near the incident but clearly not at it, and so may be a fire of its own."""
+    places = [*well_placed([sighting])] or ([sighting.circle] if incident.is_muted and sighting.circle else [])
+    return any(map(Known.of(incident).is_clear_of, places))
+
+
+def news_in(incident: Incident, sightings: Sequence[Sighting], hotspots: Sequence[Patch]) -> News | None:
+    """The incident has taken the sightings in. They are strong or repeated, and fell on these hotspots."""
+    if incident.status == Status.NEW or not sightings:
+        return None
+    if incident.status == Status.CLOSED:
+        return News(Alarm.REKINDLED, sightings[0].circle)
+    if incident.status == Status.SILENCED:
+        return next((News(Alarm.UNZONED, each.circle) for each in sightings if not zone_over(each)), None)
+
+    known = Known.model_validate(incident.known)
+    if (pin := incident.circle) and known.metres_from(pin.lat, pin.lon) > settings.MERGE_DISTANCE_M:
+        return News(Alarm.MOVED)
+    if spot := _spot_fire(incident, known, hotspots, slack_for(sightings[0], hotspots_of(incident))):
+        return News(Alarm.SPOT, Circle(spot.lat, spot.lon, spot.error_m))
+    if known.area_m2 and (incident.area_m2 or 0) >= known.area_m2 + max(known.area_m2, LEAST_GROWTH_M2):
+        return News(Alarm.DOUBLED)
+    if incident.is_muted and (ends_mute := _against_the_mute(incident, known, sightings)):
+        return ends_mute
+    if incident.outline and not known.outline:  # flame under the smoke is no news, and growth is measured from it
+        first = Known.of(incident).model_dump(include={"outline", "error_m", "area_m2"})
+        incident.known = known.model_copy(update=first).model_dump(mode="json")
+    return None
+
+
+def _spot_fire(incident: Incident, known: Known, hotspots: Sequence[Patch], slack: float) -> Patch | None:
+    """Fire that spreads stays joined to what was known. A spot fire has unburnt ground between."""
+    outlying = [each for each in hotspots if known.metres_from(each.lat, each.lon) > CLEARLY_OUTSIDE_M]
+    if len(outlying) < len(hotspots):
+        slack = UNSHARED_ERROR
+    return next(
+        (each for each in outlying if known.is_clear_of(each, slack) and _is_apart(incident, known, each)), None
+    )
+
+
+def _is_apart(incident: Incident, known: Known, hotspot: Patch) -> bool:
+    assert known.pin
+    origin = Place(hotspot.lat, hotspot.lon)
+    parts = shapely.get_parts(to_metres(shape(incident.outline), origin))
+    own = min(parts, key=shapely.Point(0, 0).distance)
+    before = known.outline or mapping(shapely.Point(known.pin.lon, known.pin.lat))
+    return not own.intersects(to_metres(shape(before), origin))
+
+
+def _against_the_mute(incident: Incident, known: Known, sightings: Sequence[Sighting]) -> News | None:
+    for circle in filter(None, (each.circle for each in sightings if not each.patches)):
+        if known.is_clear_of(circle):
+            return News(Alarm.SPOT, circle)
+    is_worse = list(Severity).index(incident.severity) > list(Severity).index(known.severity)
+    is_hotter = incident.peak_c is not None and incident.peak_c >= (known.peak_c or 0) + HOTTER_C
+    # A closer look makes the models surer of a known burn too, which nobody doubted.
+    is_surer = incident.verdict == Incident.Verdict.FALSE_ALARM and incident.score >= known.score + SURER
+    return News(Alarm.STRONGER, sightings[0].circle) if is_worse or is_hotter or is_surer else None
