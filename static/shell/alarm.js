@@ -1,15 +1,17 @@
-// Sounds until every incident is acknowledged. Browsers allow sound only after a click, so that is said plainly.
-import { unacknowledged } from "./store.js";
+// Sounds until every incident is claimed. Browsers allow sound only after a click, so that is said plainly.
+import { alarming } from "./store.js";
 import { faults } from "./vitals.js";
 
 const REPEAT_MS = 4000;
+const FAULT_REPEAT_MS = 60000;
 const FIRE_HZ = [880, 660, 880, 660];
 const FAULT_HZ = [330, 262];
 
 const audio = new AudioContext();
+const title = document.title;
 const button = document.getElementById("sound");
 let repeating = null;
-let hadFault = false;
+let faultsHeard = { keys: [], at: 0 };
 
 export function startAlarm() {
   audio.onstatechange = drawButton;
@@ -19,9 +21,9 @@ export function startAlarm() {
 }
 
 export function updateAlarm() {
-  const waiting = unacknowledged().length;
-  const what = unacknowledged().every(({ realm }) => realm === "exercise") ? "EXERCISE" : "FIRE";
-  document.title = waiting ? `(${waiting}) ${what} · Emberwatch` : "Emberwatch";
+  const waiting = alarming().length;
+  const what = alarming().every(({ realm }) => realm === "exercise") ? "EXERCISE" : "FIRE";
+  document.title = waiting ? `(${waiting}) ${what} · ${title}` : title;
   if (waiting && !repeating) {
     play(FIRE_HZ);
     repeating = setInterval(() => play(FIRE_HZ), REPEAT_MS);
@@ -29,9 +31,10 @@ export function updateAlarm() {
     clearInterval(repeating);
     repeating = null;
   }
-  const hasFault = faults().length > 0;
-  if (hasFault && !hadFault) play(FAULT_HZ);
-  hadFault = hasFault;
+  const keys = faults().map(({ key }) => key);
+  const isDue = keys.some((key) => !faultsHeard.keys.includes(key) || Date.now() - faultsHeard.at > FAULT_REPEAT_MS);
+  if (isDue) play(FAULT_HZ);
+  faultsHeard = { keys, at: isDue ? Date.now() : faultsHeard.at };
 }
 
 function drawButton() {

@@ -1,31 +1,28 @@
 import { state } from "./store.js";
+import { coordinates, radius } from "./units.js";
 
 export const percent = (score) => `${Math.min(Math.round(score * 100), 99)}%`;
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const labels = (subject) => capitalised(subject.labels.join(", "));
-export const coordinates = (lat, lon) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
 export const minutes = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 export const bearing = (degrees) => `${String(Math.round(degrees) % 360).padStart(3, "0")}°`;
 
-/** Rounded up: an error is never understated. */
-export const radius = (metres) =>
-  metres < 1000 ? `± ${Math.ceil(metres)} m` : `± ${Math.ceil(metres / 100) / 10} km`;
-
-export function time(iso) {
+/** Today's date is left out, unless the page may be printed or left open. */
+export function time(iso, { dated = false } = {}) {
   const moment = new Date(iso);
-  const today = moment.toDateString() === new Date().toDateString();
+  const today = !dated && moment.toDateString() === new Date().toDateString();
   return moment.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "medium", hourCycle: "h23" });
 }
 
 /** By the server's clock, since the browser's may be wrong. */
-export function secondsSince(iso) {
-  return Math.max((new Date(state.status.now) - new Date(iso)) / 1000, 0);
-}
+export const now = () => new Date(state.status?.now ?? Date.now());
+export const secondsSince = (iso) => Math.max((now() - new Date(iso)) / 1000, 0);
+export const age = (iso) => span(secondsSince(iso));
+export const timeUntil = (iso) => span(Math.max((new Date(iso) - now()) / 1000, 0));
 
-export function age(iso) {
-  const seconds = secondsSince(iso);
-  const [unit, name] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([unit]) => seconds >= unit) ?? [1, "s"];
+function span(seconds) {
+  const [unit, name] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([unit]) => seconds >= 2 * unit) ?? [1, "s"];
   return `${Math.floor(seconds / unit)} ${name}`;
 }
 
@@ -36,11 +33,27 @@ export function placeInBrief(place) {
   return `${coordinates(place.lat, place.lon)} ${radius(place.error_m)}`;
 }
 
+/** One word for where an incident or a weak sighting stands: its verdict once it has one, or else its status. */
+export const standing = ({ status, verdict }) => (status === "judged" ? verdict : status ?? "review");
+
+export const STANDINGS = {
+  new: "NEW",
+  claimed: "Claimed",
+  wildfire: "Wildfire",
+  second_look: "Second look",
+  known_burn: "Known burn",
+  false_alarm: "False alarm",
+  silenced: "In a zone",
+  closed: "Closed",
+  review: "Unsure",
+};
+
 export const METHODS = {
   laser: "By laser range.",
   terrain: "On the elevation model.",
   flat: "Assuming flat ground: no elevation model covers it.",
   triangulated: "Where bearings from different places cross, if they are of the same fire.",
+  hand: "Placed by a person.",
   bearing: "True bearing from where the drone was. The distance is not known.",
   drone: "This is where the drone was, not the fire: the camera's angles or height are not known.",
 };

@@ -1,6 +1,6 @@
 import { el, notify } from "./dom.js";
 
-export const config = JSON.parse(document.getElementById("config").textContent);
+export const config = { canOperate: "canOperate" in document.querySelector(".shell").dataset };
 
 export class ApiError extends Error {
   constructor(status, detail) {
@@ -13,7 +13,7 @@ async function request(path, options) {
   const response = await fetch(`/api/v1/${path}`, options).catch(() => {
     throw new ApiError(0, "The server cannot be reached.");
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response.status === 204 ? null : response.json();
   const problem = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
   throw new ApiError(response.status, problem.detail);
 }
@@ -36,9 +36,8 @@ export function postForm(path, fields) {
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** A button that posts to `path`, for operators only. The change comes back as an event, as for everyone else. */
-export function actionButton(text, path, { className = "", question } = {}) {
+export function actionButton(text, path, className = "") {
   async function onclick({ currentTarget: button }) {
-    if (question && !confirm(question)) return;
     button.disabled = true;
     await post(path).catch((error) => notify(error.message));
     button.disabled = false;

@@ -6,12 +6,14 @@ import { applyEvent, loadSnapshot, state, update } from "./store.js";
 const POLL_MS = 2000;
 const RETRY_MS = 1000;
 const STALLED_POLLS = 3;
+const REFILL_MS = 15000;
 
 let socket = null;
 
 export function startFeed() {
   connect();
   poll();
+  setInterval(() => state.unlisted > 0 && state.link === "live" && socket && startAfresh(), REFILL_MS);
 }
 
 async function connect() {

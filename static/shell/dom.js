@@ -11,7 +11,7 @@ const drawn = new WeakMap();
 
 /** Redraws a container only when `inputs` have changed, so that a click or a selection survives a busy feed. */
 export function draw(container, inputs, build) {
-  const signature = JSON.stringify(inputs);
+  const signature = JSON.stringify([inputs, localStorage.units, localStorage.coordinates]);
   if (drawn.get(container) === signature) return;
   drawn.set(container, signature);
   const hadFocus = container.contains(document.activeElement) && document.activeElement.name;
