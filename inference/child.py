@@ -1,12 +1,15 @@
 """Runs the pipeline in a child process, so that a file which crashes or hangs a decoder costs only that child."""
 
 import multiprocessing
+import os
 import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, overload
 
 from inference.analysis import Analysis
@@ -30,19 +33,23 @@ class ChildUnavailableError(Exception):
 class Analyser:
     """The parent's handle on one long-lived child. For one thread at a time."""
 
-    def __init__(self, options: PipelineOptions, deadline_s: float) -> None:
-        self._options = options
+    def __init__(self, options: PipelineOptions, deadline_s: float, gives_way: bool = False) -> None:
+        self.options = options
         self._deadline_s = deadline_s
+        self._gives_way = gives_way
+        self._successors: SimpleQueue[Analyser] = SimpleQueue()
         self.process: BaseProcess | None = None
+        self.is_loaded = False
 
     def start(self) -> None:
         """Returns once a child has its models loaded; at once if one already has."""
+        self._hand_over()
         if self.process and self.process.is_alive():
             return
         self.stop()
         context = multiprocessing.get_context("spawn")  # a runtime that is loaded before a fork hangs
         self._pipe, far_end = context.Pipe()
-        process = context.Process(target=_serve, args=(far_end, self._options), daemon=True)
+        process = context.Process(target=_serve, args=(far_end, self.options, self._gives_way), daemon=True)
         process.start()
         self.process = process
         far_end.close()
@@ -53,8 +60,32 @@ class Analyser:
         if problem:
             self.stop()
             raise ChildUnavailableError(f"The analyser could not start: {problem}")
+        self.is_loaded = True
+
+    def switch(self, options: PipelineOptions) -> None:
+        """From any thread. A second child loads the models while this one works, and takes over at the next `start`."""
+        successor = Analyser(options, self._deadline_s, self._gives_way)
+        successor.start()
+        self._successors.put(successor)
+
+    @property
+    def is_switching(self) -> bool:
+        return not self._successors.empty()
+
+    def close(self) -> None:
+        self._hand_over()
+        self.stop()
+
+    def _hand_over(self) -> None:
+        while self.is_switching:
+            successor = self._successors.get()
+            self.options = successor.options
+            self.stop()
+            self.process, self._pipe = successor.process, successor._pipe
+            self.is_loaded = True
 
     def stop(self) -> None:
+        self.is_loaded = False
         if self.process:
             self.process.kill()
             self.process.join()
@@ -96,7 +127,18 @@ class Analyser:
             raise ChildCrashedError("crashed the analyser") from error
 
 
-def _serve(pipe: Connection, options: PipelineOptions) -> None:
+def give_way() -> None:
+    """Makes this process the last to get a core, and the first to be killed when memory runs out."""
+    os.setsid()  # Linux may share the processor between sessions first, and heed `nice` only within each
+    os.nice(19)
+    for setting, value in (("autogroup", "19"), ("oom_score_adj", "1000")):
+        with suppress(OSError):
+            Path("/proc/self", setting).write_text(value)
+
+
+def _serve(pipe: Connection, options: PipelineOptions, gives_way: bool) -> None:
+    if gives_way:
+        give_way()
     for number in (signal.SIGINT, signal.SIGTERM):  # sent to the whole group; the parent ends us in its own time
         signal.signal(number, signal.SIG_IGN)
     from inference.pipeline import Pipeline

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.management import CommandError
+from pydantic import BaseModel
 
 from inference.analysis import Sensitivity
 from inference.options import PipelineOptions
@@ -17,8 +18,29 @@ from inference.options import PipelineOptions
 def pipeline_options() -> PipelineOptions:
     if settings.SENSITIVITY not in list(Sensitivity):
         raise CommandError(f"EMBERWATCH_SENSITIVITY is {settings.SENSITIVITY!r}; use {', '.join(Sensitivity)}.")
-    models_dir = Path(settings.MODELS_DIR) if settings.MODELS_DIR else None
+    models_dir = Path(settings.MODELS_DIR) if settings.MODELS_DIR else promoted_models()
     return PipelineOptions(Sensitivity(settings.SENSITIVITY), models_dir, settings.OPENVINO_DEVICE)
+
+
+def promoted_link() -> Path:
+    """The lab points it at each new folder of promoted packages. It is a file, so that `detect` needs no database."""
+    return Path(settings.DATA_DIR, "lab", "promoted")
+
+
+def promoted_models() -> Path | None:
+    return promoted_link().resolve() if promoted_link().is_symlink() else None
+
+
+class ModelsReport(BaseModel):
+    """A worker's word on the models that it was last asked to serve."""
+
+    wanted: Path | None
+    is_served: bool
+    error: str = ""
+
+
+def models_report(worker: str) -> Path:
+    return Path(settings.DATA_DIR, "lab", "workers", worker)
 
 
 def clock_zone(drone_zone: str = "") -> ZoneInfo | None:

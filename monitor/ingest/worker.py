@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from queue import SimpleQueue
 
@@ -19,6 +20,7 @@ from inference.jobs import SampleJob
 from inference.media.errors import UnreadableMedia
 from monitor.ingest import failures, health, queue, videos
 from monitor.ingest.configuration import pipeline_options
+from monitor.ingest.following import Follower
 from monitor.ingest.jobs import still_job, survey_job
 from monitor.ingest.models import Kind, Part, Upload
 from monitor.ingest.recording import record, record_sample
@@ -40,6 +42,8 @@ class Worker:
         for analyser in self._analysers:
             self._idle.put(analyser)
         self._worked_at = -float("inf")
+        follow = Follower(self.name, self._analysers).follow
+        self._follower = threading.Thread(target=follow, args=(self.stopping,), daemon=True)
 
     def drain(self) -> None:
         """Analyses until the queue is empty."""
@@ -54,10 +58,15 @@ class Worker:
                     self._attempt(work, analyser)
             except ChildUnavailableError as error:
                 logger.error("%s", error)
-                self.stopping.wait(RESTART_PAUSE_S)
+                if analyser.options.models_dir and not settings.MODELS_DIR:
+                    # The shipped models are better than none, and the follower will try the promoted ones again.
+                    analyser.options = replace(analyser.options, models_dir=None)
+                else:
+                    self.stopping.wait(RESTART_PAUSE_S)
 
     def sweep_forever(self) -> None:
         """The wake-up is sent even for an empty queue: its round trip is what proves this worker healthy."""
+        self._follower.start()
         while True:
             try:
                 queue.requeue_abandoned()
@@ -72,8 +81,10 @@ class Worker:
                 return
 
     def stop_analysers(self) -> None:
+        if self._follower.is_alive():
+            self._follower.join()
         for analyser in self._analysers:
-            analyser.stop()
+            analyser.close()
 
     def _attempt(self, work: Upload | Part, analyser: Analyser) -> None:
         error = None
