@@ -1,6 +1,7 @@
 """Labelled pictures on disk: YOLO layout (images/ and labels/), or a `fire` and a `no_fire` folder."""
 
-from dataclasses import dataclass
+import csv
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,8 @@ class LabelledPicture:
     has_fire: bool
     unit_boxes: Boxes | None
     """In fractions of the picture's size. None where the picture shows fire but nobody said where."""
+    scene: str = ""
+    """Pictures of one flight or place share it, and must not be split between training and testing."""
 
     @property
     def source(self) -> str:
@@ -50,7 +53,19 @@ def read_dataset(folder: Path, split: str = "") -> list[LabelledPicture]:
             f"No labelled pictures in {folder}: expected {Path('images', split)} with YOLO labels, "
             f"or {Path(split, 'fire')} and {Path(split, 'no_fire')}."
         )
-    return pictures
+    scenes = _scenes_in(folder)
+    return [replace(each, scene=scenes[each.path]) if each.path in scenes else each for each in pictures]
+
+
+def _scenes_in(folder: Path) -> dict[Path, str]:
+    """From `index.csv`, where there is one with the columns `file` and `scene`."""
+    if not (index := folder / "index.csv").is_file():
+        return {}
+    try:
+        rows = list(csv.DictReader(index.read_text("utf-8-sig", errors="replace").splitlines()))
+    except csv.Error as error:
+        raise DatasetError(f"{index}: {error}") from error
+    return {folder / row["file"]: row["scene"] for row in rows if row.get("file") and row.get("scene")}
 
 
 def _pictures_in(folder: Path) -> list[Path]:

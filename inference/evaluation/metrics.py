@@ -1,8 +1,10 @@
 """Rates with their uncertainty, and average precision."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +35,32 @@ class Rate:
         if not self.count:
             return "none"
         return f"{self.share:.1%} ({100 * self.interval[0]:.0f}-{100 * self.interval[1]:.0f})"
+
+
+@dataclass(frozen=True)
+class Confusion:
+    true_positives: int
+    false_negatives: int
+    false_positives: int
+    true_negatives: int
+
+    @classmethod
+    def of(cls, said: Sequence[bool], burning: Sequence[bool]) -> Self:
+        counts = Counter(zip(burning, said, strict=True))
+        return cls(counts[True, True], counts[True, False], counts[False, True], counts[False, False])
+
+    def percentages(self) -> dict[str, float]:
+        """Without those that have nothing to count, such as recall where nothing burns."""
+        hits, misses, false_alarms, passes = astuple(self)
+        rates = {
+            "accuracy": Rate(hits + passes, hits + misses + false_alarms + passes),
+            "precision": Rate(hits, hits + false_alarms),
+            "recall": Rate(hits, hits + misses),
+            "f1": Rate(2 * hits, 2 * hits + misses + false_alarms),
+            "false_positive_rate": Rate(false_alarms, false_alarms + passes),
+            "false_negative_rate": Rate(misses, hits + misses),
+        }
+        return {name: round(100 * rate.share, 2) for name, rate in rates.items() if rate.count}
 
 
 def precision_recall(

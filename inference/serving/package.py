@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 SHIPPED_PACKAGES = Path(__file__).parents[1] / "weights"
 MODEL_FILE, TRAINED_FILE, CARD_FILE = "model.onnx", "trained.safetensors", "card.json"
 
+Precision = Literal["int8", "float32"]
 Task = Literal["classify", "detect", "verify"]
 
 
@@ -21,8 +22,13 @@ class Preprocessing(BaseModel):
     """Every model takes RGB in 0..1, channels first."""
 
     side: int
-    fit: Literal["shrink", "square"]
-    """`shrink` keeps the shape and limits the long side; `square` stretches to side x side."""
+    fit: Literal["shrink", "square", "stretch"]
+    """`shrink` keeps the shape and limits the long side; the others stretch to side x side, or side x height."""
+    height: int | None = None
+
+    @property
+    def size_wh(self) -> tuple[int, int]:
+        return self.side, self.height or self.side
 
 
 class Card(BaseModel):
@@ -33,7 +39,7 @@ class Card(BaseModel):
     architecture: str
     classes: tuple[str, ...]
     preprocessing: Preprocessing
-    precision: Literal["int8", "float32"]
+    precision: Precision
     thresholds: dict[str, float]
     data: str
     licence: str = "AGPL-3.0-only"

@@ -69,11 +69,9 @@ class Session:
 def fitted(pixels: Pixels, preprocessing: Preprocessing) -> Pixels:
     """Stretching to whole strides distorts by a few percent at most, and spends nothing on padding."""
     width, height = size_of(pixels)
-    side = preprocessing.side
-    if preprocessing.fit == "square":
-        size_wh = side, side
-    else:
-        cells = min(side / max(width, height), 1) / STRIDE
+    size_wh = preprocessing.size_wh
+    if preprocessing.fit == "shrink":
+        cells = min(preprocessing.side / max(width, height), 1) / STRIDE
         size_wh = STRIDE * max(round(width * cells), 2), STRIDE * max(round(height * cells), 2)
     # Linear interpolation skips pixels past a factor of two, and halving is the only fast area filter.
     while pixels.shape[1] >= 2 * size_wh[0] and pixels.shape[0] >= 2 * size_wh[1]:

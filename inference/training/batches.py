@@ -12,10 +12,10 @@ from torch import Tensor
 from inference.boxes import Pixels, size_of
 from inference.training.corpus import Sample
 from inference.training.samples import Samples
-from inference.zoo.heat import HeatClassifier
+from inference.zoo.classifier import Classifier
 
 Batch = tuple[Tensor, dict[str, Tensor]]
-CHUNK = 50
+CHUNK = 8
 
 
 def as_tensor(pictures: Sequence[Pixels]) -> Tensor:
@@ -34,23 +34,27 @@ def collate(samples: Sequence[Sample]) -> Batch:
     return as_tensor([s.pixels for s in samples]), {key: torch.tensor(value).float() for key, value in targets.items()}
 
 
-def frozen_features(
-    network: HeatClassifier, samples: Samples, folder: Path, on_progress: Callable[[int], None]
-) -> Batch:
-    """Features of every slot. Chunks are filed under their pixels, so a changed mix pays only for what is new."""
-    folder.mkdir(parents=True, exist_ok=True)
-    device = next(network.parameters()).device
+def frozen_features(network: Classifier, samples: Samples, folder: Path, on_progress: Callable[[int], None]) -> Batch:
+    """Features of every slot, filed under their pixels and backbone, so a changed mix pays only for what is new."""
+    backbone = hashlib.sha256()
+    for tensor in network.backbone.state_dict().values():
+        backbone.update(tensor.cpu().numpy().tobytes())
+    (folder := folder / backbone.hexdigest()[:24]).mkdir(parents=True, exist_ok=True)
     features, has_fire = [], []
     for start in range(0, len(samples.slots), CHUNK):
-        pictures, targets = collate([samples.make(slot) for slot in samples.slots[start : start + CHUNK]])
-        digest = hashlib.sha256(samples.recipe.architecture.encode() + pictures.numpy().tobytes()).hexdigest()
-        path = folder / f"{digest[:24]}.safetensors"
-        if not path.exists():
-            with torch.no_grad():
-                chunk = torch.cat([network.eval().features(part.to(device)) for part in pictures.split(5)])
-            save_file({"features": chunk.half().contiguous().cpu()}, path.with_suffix(".part"))
-            path.with_suffix(".part").replace(path)
-        features.append(load_file(path)["features"])
-        has_fire.append(targets["has_fire"])
-        on_progress(start + len(pictures))
-    return torch.cat(features), {"has_fire": torch.cat(has_fire)}
+        made = [samples.make(slot) for slot in samples.slots[start : start + CHUNK]]
+        paths = [folder / f"{hashlib.sha256(each.pixels.tobytes()).hexdigest()[:24]}.safetensors" for each in made]
+        if missing := {path: each.pixels for path, each in zip(paths, made, strict=True) if not path.exists()}:
+            _save_features(network, missing)
+        features += [load_file(path)["features"].clone() for path in paths]  # a copy, to let go of the mapped file
+        has_fire += [each.has_fire for each in made]
+        on_progress(len(features))
+    return torch.stack(features), {"has_fire": torch.tensor(has_fire).float()}
+
+
+@torch.no_grad()
+def _save_features(network: Classifier, pictures: dict[Path, Pixels]) -> None:
+    computed = network.eval().features(as_tensor(list(pictures.values())).to(next(network.parameters()).device))
+    for path, features in zip(pictures, computed, strict=True):
+        save_file({"features": features.half().contiguous().cpu()}, path.with_suffix(".part"))
+        path.with_suffix(".part").replace(path)

@@ -42,13 +42,17 @@ class Pool:
     def draw(self, rng: Generator) -> Sample:
         if not self.pictures:
             raise DatasetError(f"The recipe's mix needs {self.name}, and its datasets have none.")
-        picture = self.pictures[np.searchsorted(self._cumulative, rng.uniform(0, self._cumulative[-1]))]
+        return self.sample(int(np.searchsorted(self._cumulative, rng.uniform(0, self._cumulative[-1]))))
+
+    def sample(self, index: int) -> Sample:
+        picture = self.pictures[index]
         pixels = self._decode(picture.path)
         return Sample(pixels, picture.has_fire, (picture.unit_boxes or Boxes()).moved(size_of(pixels)))
 
 
 class Corpus:
     def __init__(self, pictures: list[LabelledPicture], other_imagery: list[LabelledPicture]) -> None:
+        self.all = Pool("pictures", pictures)
         self.other_imagery = Pool("other imagery without fire", [p for p in other_imagery if not p.has_fire])
         self.boxed = Pool("fire pictures with boxes", [p for p in pictures if p.unit_boxes])
         self.unboxed = Pool("fire pictures without boxes", [p for p in pictures if p.unit_boxes is None])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from inference.boxes import Box, Boxes, areas, size_of
+from inference.boxes import Box, Boxes, Pixels, areas, size_of
 from inference.training.corpus import Sample
 from inference.training.synthesis.paint import cut, log_uniform, resized
 
@@ -16,10 +16,14 @@ def windowed(sample: Sample, window: Box, size_wh: tuple[int, int]) -> Sample:
     part = cut(sample.pixels, window)
     scale_x, scale_y = np.divide(size_wh, size_of(part))
     boxes = sample.boxes.moved(shift_xy=(-window[0], -window[1])).moved((scale_x, scale_y))
-    inside = boxes.clipped(size_wh)
+    return carried(sample, resized(part, *size_wh), boxes)
+
+
+def carried(sample: Sample, pixels: Pixels, boxes: Boxes) -> Sample:
+    """The sample in a new view, given where its boxes went."""
+    inside = boxes.clipped(size_of(pixels))
     kept = inside[areas(inside.xyxy) > 0.15 * areas(boxes.xyxy)]
-    has_fire = bool(kept) if sample.boxes else sample.has_fire
-    return Sample(resized(part, *size_wh), has_fire, kept)
+    return Sample(pixels, bool(kept) if sample.boxes else sample.has_fire, kept)
 
 
 def reframed(rng: Generator, sample: Sample, size_wh: tuple[int, int], least_share: float) -> Sample:
@@ -40,10 +44,10 @@ def unstretched(rng: Generator, sample: Sample, size_wh: tuple[int, int], least_
 def _somewhere(rng: Generator, sample: Sample, window_wh: NDArray[np.float64], size_wh: tuple[int, int]) -> Sample:
     left, top = rng.uniform(0, size_of(sample.pixels) - window_wh)
     view = windowed(sample, (left, top, left + window_wh[0], top + window_wh[1]), size_wh)
-    return _mirrored(view) if rng.random() < 0.5 else view
+    return mirrored(view) if rng.random() < 0.5 else view
 
 
-def _mirrored(sample: Sample) -> Sample:
+def mirrored(sample: Sample) -> Sample:
     flipped = sample.boxes.moved((-1, 1), (sample.pixels.shape[1], 0))
     boxes = Boxes(flipped.xyxy[:, [2, 1, 0, 3]], flipped.classes, flipped.scores)
     return replace(sample, pixels=sample.pixels[:, ::-1].copy(), boxes=boxes)

@@ -9,14 +9,17 @@ from numpy.random import Generator
 
 from inference.boxes import size_of, surroundings
 from inference.datasets import read_dataset
+from inference.training.augment import augmented
 from inference.training.corpus import Corpus, Sample
 from inference.training.framing import windowed
 from inference.training.kinds import RGB_KINDS
 from inference.training.recipe import Recipe, RecipeError
+from inference.training.selection import pictures_of
 from inference.training.synthesis.camera import rephotograph
 from inference.training.synthesis.paint import log_uniform
 from inference.training.thermal_kinds import THERMAL_KINDS
 
+AS_IT_IS = "as it is"
 Slot = tuple[str, int]
 """A kind of picture, and which one of that kind."""
 
@@ -27,19 +30,30 @@ class Samples:
         if unknown := recipe.mix.keys() - self._kinds.keys():
             raise RecipeError(f"Unknown kinds in the mix: {', '.join(unknown)}. Choose from {', '.join(self._kinds)}.")
         self.recipe = recipe
-        self.slots: list[Slot] = [(kind, index) for kind, count in recipe.mix.items() for index in range(count)]
-        own, other = (
-            [picture for name in names for picture in read_dataset(data_root / name, split)]
-            for names in (recipe.datasets, recipe.other_imagery)
-        )
-        self._corpus = Corpus(own, other)
+        pictures = pictures_of(recipe, data_root, split)
+        if recipe.task == "detect" and not recipe.mix:
+            pictures = [each for each in pictures if each.unit_boxes is not None]
+        other = [picture for name in recipe.other_imagery for picture in read_dataset(data_root / name, split)]
+        self._corpus = Corpus(pictures, other)
+        self._changes = recipe.augment if split == "train" else ()
+        mix = recipe.mix or {AS_IT_IS: len(pictures)}
+        self.slots: list[Slot] = [(kind, index) for kind, count in mix.items() for index in range(count)]
 
     def make(self, slot: Slot, epoch: int = 0) -> Sample:
         kind, index = slot
+        if kind == AS_IT_IS:
+            return self._as_it_is(index, epoch)
         rng = np.random.default_rng([self.recipe.seed, zlib.crc32(kind.encode()), index, epoch])
         sample = self._kinds[kind](rng, self._corpus, self.recipe.picture_wh)
-        sample = replace(sample, pixels=rephotograph(rng, sample.pixels))
+        sample = augmented(rng, replace(sample, pixels=rephotograph(rng, sample.pixels)), self._changes)
         return _as_candidate(rng, sample, self.recipe.serve_side) if self.recipe.task == "verify" else sample
+
+    def _as_it_is(self, index: int, epoch: int) -> Sample:
+        # Seeded by name, not by place, so that every fold can use the same cached features.
+        name = self._corpus.all.pictures[index].path.name
+        rng = np.random.default_rng([self.recipe.seed, zlib.crc32(name.encode(errors="replace")), epoch])
+        sample = self._corpus.all.sample(index)
+        return augmented(rng, windowed(sample, (0, 0, *size_of(sample.pixels)), self.recipe.picture_wh), self._changes)
 
 
 def _as_candidate(rng: Generator, sample: Sample, side: int) -> Sample:

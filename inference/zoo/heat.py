@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from inference.zoo.backbones import Standardise, pyramid_backbone
+from inference.zoo.classifier import Classifier
+from inference.zoo.weights import Pretrained
 
 LABEL_SMOOTHING = 0.02
 
@@ -30,8 +32,8 @@ class HeatHead(nn.Module):
         return heat
 
 
-class HeatClassifier(nn.Module):
-    def __init__(self, backbone_name: str, pretrained: bool, transformer_side: int | None = None) -> None:
+class HeatClassifier(Classifier):
+    def __init__(self, backbone_name: str, pretrained: Pretrained, transformer_side: int | None = None) -> None:
         super().__init__()
         self.standardise = Standardise()
         options = {"img_size": transformer_side} if transformer_side else {}
@@ -43,12 +45,8 @@ class HeatClassifier(nn.Module):
         return features
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        """The logit of fire for each picture, and for each of its cells."""
         heat = self.head(self.features(pictures))
         return _pool(heat), heat
-
-    def loss(self, pictures: Tensor, targets: dict[str, Tensor]) -> Tensor:
-        return self.head_loss(self.features(pictures), targets)
 
     def head_loss(self, features: Tensor, targets: dict[str, Tensor]) -> Tensor:
         truth = targets["has_fire"] * (1 - 2 * LABEL_SMOOTHING) + LABEL_SMOOTHING

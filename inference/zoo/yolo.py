@@ -10,6 +10,7 @@ from ultralytics.nn.modules import SPPF, C2f, Conv, Detect
 from ultralytics.utils.loss import v8DetectionLoss
 
 from inference.zoo.backbones import Standardise, pyramid_backbone
+from inference.zoo.weights import Pretrained
 
 STRIDES = (8, 16, 32)
 WIDTHS = (48, 80, 128)
@@ -40,24 +41,15 @@ class Neck(nn.Module):
         return [fine, middle, coarse]
 
 
-class Yolo(nn.Module):
-    def __init__(self, backbone_name: str, class_count: int, pretrained: bool) -> None:
-        super().__init__()
-        self.standardise = Standardise()
-        self.backbone, channels = pyramid_backbone(backbone_name, len(STRIDES), pretrained)
-        detect = Detect(class_count, reg_max=12, ch=WIDTHS)
-        detect.stride = torch.tensor(STRIDES, dtype=torch.float32)
-        detect.dynamic = True
-        detect.bias_init()
-        # Ultralytics' loss looks for the head at `model[-1]`, and for its gains in `args`.
-        self.model = nn.Sequential(Neck(channels), detect)
-        self.args = SimpleNamespace(box=7.5, cls=1.0, dfl=1.5)
-        for layer in list(self.model.modules()):
-            if isinstance(layer, Conv):
-                layer.act = nn.ReLU6(inplace=True)  # bounded, unlike SiLU, so eight bits lose little of it
+class Detector(nn.Module):
+    """Ultralytics' loss looks for the head at `model[-1]`, and for its gains in `args`."""
+
+    backbone: nn.Module
+    model: nn.Sequential
+    args = SimpleNamespace(box=7.5, cls=0.5, dfl=1.5)
 
     def _predict(self, pictures: Tensor) -> Any:
-        return self.model(self.backbone(self.standardise(pictures)))
+        raise NotImplementedError
 
     def forward(self, pictures: Tensor) -> Tensor:
         """Batch x (centre x, centre y, width, height, a score per class) x anchors, as Ultralytics exports."""
@@ -67,3 +59,23 @@ class Yolo(nn.Module):
     def loss(self, pictures: Tensor, targets: dict[str, Tensor]) -> Tensor:
         parts: Tensor = v8DetectionLoss(self)(self._predict(pictures), targets)[0]
         return parts.sum() / len(pictures)
+
+
+class Yolo(Detector):
+    args = SimpleNamespace(box=7.5, cls=1.0, dfl=1.5)
+
+    def __init__(self, backbone_name: str, class_count: int, pretrained: Pretrained) -> None:
+        super().__init__()
+        self.standardise = Standardise()
+        self.backbone, channels = pyramid_backbone(backbone_name, len(STRIDES), pretrained)
+        detect = Detect(class_count, reg_max=12, ch=WIDTHS)
+        detect.stride = torch.tensor(STRIDES, dtype=torch.float32)
+        detect.dynamic = True
+        detect.bias_init()
+        self.model = nn.Sequential(Neck(channels), detect)
+        for layer in list(self.model.modules()):
+            if isinstance(layer, Conv):
+                layer.act = nn.ReLU6(inplace=True)  # bounded, unlike SiLU, so eight bits lose little of it
+
+    def _predict(self, pictures: Tensor) -> Any:
+        return self.model(self.backbone(self.standardise(pictures)))

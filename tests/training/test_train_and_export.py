@@ -18,7 +18,8 @@ from inference.training.fit import fit
 from inference.training.recipe import SHIPPED_RECIPES, RecipeError, load_recipe
 from inference.training.run import Run
 from inference.training.samples import Samples
-from inference.zoo.backbones import WeightsUnavailableError, pyramid_backbone
+from inference.zoo.backbones import pyramid_backbone
+from inference.zoo.weights import WeightsUnavailableError
 from tests.shared import sample, unavailable
 
 SIDE = 96

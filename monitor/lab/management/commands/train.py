@@ -1,5 +1,6 @@
 import os
 from argparse import ArgumentParser
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rich import progress
@@ -16,6 +17,7 @@ class Command(RecipeCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--threads", type=int, default=os.cpu_count(), help="CPU threads (all cores)")
+        parser.add_argument("--bfloat16", action="store_true", help="faster where the processor has BF16 instructions")
 
     def handle_run(self, run: "Run", **options: Any) -> None:
         from inference.training.fit import Progress, fit, use_threads
@@ -31,5 +33,5 @@ class Command(RecipeCommand):
                     bars.console.log(text)
                     bars.reset(bar)
 
-            fit(run, options["data"], show)
+            fit(replace(run, bfloat16=options["bfloat16"]), options["data"], show)
         self.stdout.write(f"Trained {run.recipe.name} in {run.folder}. `emberwatch export` makes it a package.")
