@@ -1,6 +1,6 @@
 from typing import Annotated, Any, Literal, Self
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Schema
 from ninja.errors import HttpError
@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from monitor.accounts.auth import OPERATORS, UserRequest
 from monitor.incidents import actions, rearranging, steps, triage
-from monitor.incidents.filters import IncidentFilter, Words
+from monitor.incidents.filters import IncidentFilter, Moment, Words
 from monitor.incidents.models import Incident, Sighting, review_list
 from monitor.incidents.schemas import IncidentOut, Record, SightingOut, incidents_to_show, sightings_to_show
 from monitor.ingest.models import Frame
@@ -18,6 +18,7 @@ router = Router(tags=["Incidents"])
 
 Lat, Lon = Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
 A_WEEK_MINUTES = 7 * 24 * 60
+FILMSTRIP = 12
 
 
 class Page(LimitOffsetPagination):
@@ -55,6 +56,7 @@ class Merger(Change):
 class Parting(Change):
     sighting_ids: set[int] = set()
     near: tuple[Lat, Lon] | None = Field(None, description="Also the sightings nearer to this place than to the pin")
+    since: Moment | None = Field(None, description="Also those captured at this time or later")
 
 
 class Note(Schema):
@@ -101,6 +103,15 @@ def list_sightings(request: UserRequest, incident_id: int) -> QuerySet[Sighting]
     return sightings_to_show(_find(incident_id).sightings.all())
 
 
+@router.get("/incidents/{int:incident_id}/filmstrip", response=list[SightingOut])
+def filmstrip(request: UserRequest, incident_id: int) -> QuerySet[Sighting]:
+    """About a dozen sightings, evenly spread from its first to its last, and that of its own picture. Oldest first."""
+    incident = _find(incident_id)
+    ids = list(incident.sightings.order_by("captured_at", "id").values_list("id", flat=True))
+    chosen = [ids[round(step * (len(ids) - 1) / (FILMSTRIP - 1))] for step in range(FILMSTRIP) if ids]
+    return sightings_to_show(incident.sightings.filter(Q(id__in=chosen) | Q(frame=incident.frame_id))).reverse()
+
+
 @router.post("/incidents/{int:incident_id}/claim", auth=OPERATORS, response=IncidentOut)
 def claim(request: UserRequest, incident_id: int) -> Incident:
     """Silences the alarm on every console, for as long as a verdict should take. 409 if someone else was first."""
@@ -144,6 +155,8 @@ def split(request: UserRequest, incident_id: int, parting: Parting) -> Incident:
     """Answers with the new incident."""
     incident = _find(incident_id)
     leaving = parting.sighting_ids | (rearranging.nearer_to(incident, *parting.near) if parting.near else set())
+    if parting.since:
+        leaving |= set(incident.sightings.filter(captured_at__gte=parting.since).values_list("id", flat=True))
     return rearranging.split(incident, request.auth, leaving, parting.version)
 
 

@@ -12,6 +12,7 @@ from ninja import Router
 from ninja.errors import HttpError
 from PIL import Image
 
+from inference.media.frame import Frame as Still
 from inference.media.still import open_still
 from monitor.accounts.auth import UserRequest
 from monitor.ingest.api import find_upload
@@ -21,7 +22,8 @@ from monitor.system.download import download
 
 router = Router(tags=["Frames"])
 
-PICTURE_SIDE, THUMBNAIL_SIDE = 1920, 320
+THUMBNAIL_SIDE, PICTURE_SIDE, FULL_SIDE = 320, 1920, 8192
+KEPT_AN_HOUR = {"Cache-Control": "private, max-age=3600"}
 
 
 @router.get("/frames/{frame_id}")
@@ -30,17 +32,23 @@ def frame(request: UserRequest, frame_id: int) -> FrameOut:
 
 
 @router.get("/frames/{frame_id}/picture", url_name="picture")
-def picture(request: UserRequest, frame_id: int, thumbnail: bool = False) -> HttpResponse:
-    """An upright JPEG that any browser can show."""
-    # Only files that an analyser has already decoded unharmed have a frame, so it is safe to decode them here.
-    found = get_object_or_404(Frame.objects.select_related("upload"), id=frame_id)
-    with _open(found.still) as file:
-        still = open_still(file.read(), modality=found.upload.fields.modality, max_pixels=settings.MAX_STILL_PIXELS)
-    side = THUMBNAIL_SIDE if thumbnail else PICTURE_SIDE
+def picture(request: UserRequest, frame_id: int, thumbnail: bool = False, full: bool = False) -> HttpResponse:
+    """An upright JPEG that any browser can show: 1920 pixels on its long side, or 320, or up to 8192."""
+    still = _decode(frame_id)
+    side = THUMBNAIL_SIDE if thumbnail else FULL_SIDE if full else PICTURE_SIDE
     image = Image.fromarray(still.crop((0, 0, *still.size_wh), side))
     image.thumbnail((side, side), Image.Resampling.BILINEAR)
     image.save(encoded := BytesIO(), "JPEG", quality=88)
-    return HttpResponse(encoded.getvalue(), "image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+    return HttpResponse(encoded.getvalue(), "image/jpeg", headers=KEPT_AN_HOUR)
+
+
+@router.get("/frames/{frame_id}/temperatures")
+def temperatures(request: UserRequest, frame_id: int) -> HttpResponse:
+    """Celsius as little-endian 32-bit floats, row by row, at the size that the frame's `thermal` gives."""
+    thermal = _decode(frame_id).thermal
+    if not thermal or thermal.celsius is None:
+        raise HttpError(404, "This picture holds no temperatures.")
+    return HttpResponse(thermal.celsius.astype("<f4").tobytes(), "application/octet-stream", headers=KEPT_AN_HOUR)
 
 
 @router.get("/uploads/{upload_id}/file", url_name="original")
@@ -49,6 +57,13 @@ def original(request: UserRequest, upload_id: UUID) -> HttpResponseBase:
     upload = find_upload(request.auth, upload_id)
     content_type = "video/mp4" if str(upload.file.name).endswith((".mp4", ".mov")) else "application/octet-stream"
     return download(_open(upload.file), upload.name, content_type, request.headers.get("Range", ""))
+
+
+def _decode(frame_id: int) -> Still:
+    # Only files that an analyser has already decoded unharmed have a frame, so it is safe to decode them here.
+    found = get_object_or_404(Frame.objects.select_related("upload"), id=frame_id)
+    with _open(found.still) as file:
+        return open_still(file.read(), modality=found.upload.fields.modality, max_pixels=settings.MAX_STILL_PIXELS)
 
 
 def _open(stored: FieldFile) -> "File[bytes]":

@@ -1,5 +1,5 @@
 // Sends a card's files, in the order that the server gives, until each is accepted or refused for good.
-import { ApiError, csrfHeader, get, pause, postForm, postJson } from "./api.js";
+import { ApiError, csrfHeader, get, pause, postForm, postJson } from "../shell/api.js";
 
 const RESUMABLE_BYTES = 16e6;
 const RETRY_MS = 3000;

@@ -1,9 +1,9 @@
 // Importing a card: the question, the progress, and at the end an account of every file.
-import { get, pause, postJson } from "./api.js";
+import { get, pause, postJson } from "../shell/api.js";
 import { listFiles, sendCard } from "./card-sender.js";
-import { draw, el, muted, notify } from "./dom.js";
-import { headline, lines } from "./lists.js";
-import { capitalised, count } from "./words.js";
+import { draw, el, muted, notify } from "../shell/dom.js";
+import { headline, lines } from "./parts.js";
+import { capitalised, count } from "../shell/words.js";
 
 const POLL_MS = 1500;
 const WORST_FIRST = ["unreadable", "unsent", "waiting", "no position", "analysed", "duplicate", "telemetry", "skipped"];
@@ -85,7 +85,7 @@ async function showAccount(card) {
   dialog.querySelector("h2").textContent = card.name;
   dialog.querySelector("div").replaceChildren(
     el("p", {}, muted(`${count(card.flights.length, "flight")}: ${card.flights.join("; ") || "none"}`)),
-    el("table", {}, cells("th", "File", "Outcome", "Verdict", "Note"), ...files.sort((a, b) => rank(a) - rank(b)).map(
+    el("table", { className: "data" }, cells("th", "File", "Outcome", "Verdict", "Note"), ...files.sort((a, b) => rank(a) - rank(b)).map(
       ({ path, outcome, verdict, reason }) => cells("td", path, capitalised(outcome), verdict, reason))));
   dialog.showModal();
 }

@@ -1,8 +1,8 @@
 // What is dropped anywhere on the page. A few pictures are each followed to their result; anything more is a card.
-import { get, pause, postForm } from "./api.js";
+import { get, pause, postForm } from "../shell/api.js";
 import { importCard } from "./card.js";
-import { el, notify } from "./dom.js";
-import { lines } from "./lists.js";
+import { el, notify } from "../shell/dom.js";
+import { lines } from "./parts.js";
 
 const MOST_LOOSE = 10;
 const LOOKS_LIKE_VIDEO = /\.(mp4|mov|m4v|ts|mts|m2ts|srt)$/i;

@@ -1,6 +1,6 @@
-import { config, pause, post, remove } from "./api.js";
-import { draw, el, muted, notify } from "./dom.js";
-import { state, update } from "./store.js";
+import { config, pause, post, remove } from "../shell/api.js";
+import { draw, el, muted, notify } from "../shell/dom.js";
+import { state, update } from "../shell/store.js";
 
 const STATUS_LAG_MS = 3000;
 

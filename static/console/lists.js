@@ -1,27 +1,30 @@
-import { actionButton } from "./api.js";
-import { draw, drawList, el, muted } from "./dom.js";
-import { isAlarming, isSelected, select, state } from "./store.js";
-import { age, capitalised, count, labels, percent, placeInBrief, time } from "./words.js";
+import { actionButton } from "../shell/api.js";
+import { draw, drawList, el, muted } from "../shell/dom.js";
+import { isAlarming, isSelected, select, state } from "../shell/store.js";
+import { age, capitalised, labels, percent, placeInBrief, standing, time } from "../shell/words.js";
+import { badge, headline, lines, realmBadge, thumbnail } from "./parts.js";
+import { currentZones, drawZone } from "./zones.js";
+
+const MUTED = ["known_burn", "false_alarm", "silenced"];
+const MOST_PRESSING_FIRST = ["claimed", "second_look", "wildfire", "new", ...MUTED];
 
 const newestFirst = (items) => [...items.values()].sort((a, b) => b.id - a.id);
-export const lines = (...children) => el("span", { className: "lines" }, ...children);
-export const headline = (title, aside) => el("span", { className: "headline" }, el("strong", {}, title), aside);
-export const badge = (status) =>
-  el("span", { className: `badge ${status}` }, { new: "NEW", acknowledged: "Acknowledged", review: "Unsure" }[status]);
-export const realmBadge = ({ realm }) => realm !== "current" && el("span", { className: "badge realm" }, capitalised(realm));
+const rank = (incident) => (isAlarming(incident) ? -1 : MOST_PRESSING_FIRST.indexOf(standing(incident)));
 
 export function drawLists() {
   if (state.seq === null) return;
-  const incidents = newestFirst(state.incidents).sort((a, b) => isAlarming(b) - isAlarming(a));
-  drawSection("incidents", incidents, (row, incident) =>
-    drawSubject(row, "incidents", incident, `#${incident.id} ${labels(incident)}`, incident.status,
-      `${time(incident.last_seen_at)} · ${count(incident.sighting_count, "sighting")} · ${incident.sender}`));
-  document.querySelector("#incidents .empty").textContent = "No open incidents.";
+  const open = newestFirst(state.incidents).filter(({ status }) => status !== "closed").sort((a, b) => rank(a) - rank(b));
+  const [loud, quiet] = [false, true].map((isMuted) => open.filter((each) => MUTED.includes(standing(each)) === isMuted));
+  document.querySelector("#incidents .empty").textContent = quiet.length ? "None but those that are muted." : "No open incidents.";
+  drawSection("incidents", loud, drawIncident);
+  drawSection("muted", quiet, drawIncident);
   drawSection("review", newestFirst(state.review), (row, sighting) =>
-    drawSubject(row, "review", sighting, `${labels(sighting)} ${percent(sighting.score)}`, "review",
-      `${time(sighting.captured_at)} · ${sighting.sender}`));
+    drawSubject(row, "review", sighting, `${labels(sighting)} ${percent(sighting.score)}`, `${time(sighting.captured_at)} · ${sighting.sender}`));
   drawSection("failures", [...state.failures.values()], drawFailure);
+  drawSection("zones", currentZones(), drawZone);
   if (state.status) drawSection("drones", state.status.drones, drawDrone);
+  document.getElementById("unlisted").hidden = !state.unlisted;
+  document.querySelector("#unlisted span").textContent = `${state.unlisted} more are not shown.`;
 }
 
 function drawSection(id, items, drawItem) {
@@ -33,13 +36,20 @@ function drawSection(id, items, drawItem) {
   drawList(section.querySelector("ul"), items, drawItem);
 }
 
-function drawSubject(row, list, subject, title, status, footnote) {
+function drawIncident(row, incident) {
+  const isNews = incident.status === "new" && incident.alarm_reason !== "first";
+  const who = incident.status === "claimed" ? incident.claimed_by : incident.sender;
+  const footnote = isNews ? incident.alarm_text : `${time(incident.last_seen_at)} · ${who}`;
+  drawSubject(row, "incidents", incident, `#${incident.id} ${labels(incident)}`, footnote);
+}
+
+function drawSubject(row, list, subject, title, footnote) {
   const button = row.firstChild ?? row.appendChild(el("button", { onclick: () => select(list, subject.id) }));
-  button.className = `row ${status} ${subject.realm}`;
+  button.className = `row ${standing(subject)} ${subject.realm}`;
   button.ariaCurrent = isSelected(list, subject.id);
-  draw(button, subject, () => [
-    el("img", { alt: "", loading: "lazy", src: `/api/v1/frames/${subject.frame_id}/picture?thumbnail=true` }),
-    lines(headline(title, badge(status)), el("span", {}, placeInBrief(subject)), el("span", {}, realmBadge(subject), muted(footnote))),
+  draw(button, [title, footnote, button.className, subject.frame_id, placeInBrief(subject)], () => [
+    button.querySelector(`img[src*="/${subject.frame_id}/"]`) ?? thumbnail(subject.frame_id),
+    lines(headline(title, badge(subject)), el("span", {}, placeInBrief(subject)), el("span", {}, realmBadge(subject), muted(footnote))),
   ]);
 }
 
@@ -57,15 +67,18 @@ function drawFailure(row, upload) {
 }
 
 function drawDrone(row, drone) {
+  const button = row.firstChild ?? row.appendChild(el("button", { className: "row" }));
+  button.onclick = () => select("frames", drone.last_frame_id);
+  button.disabled = !drone.last_frame_id;
   const lastFrame = drone.last_frame_at ? `Last frame ${age(drone.last_frame_at)} ago` : "No frames yet";
   const stream = state.status.streams.find(({ drone_id }) => drone_id === drone.id);
+  const isSilent = state.status.faults.some(({ key }) => key === `silent:${drone.id}`);
   const battery = drone.battery_percent !== null && `battery ${Math.round(drone.battery_percent)}%`;
-  const reported = drone.telemetry_at && [drone.state || "reported", battery, `${age(drone.telemetry_at)} ago`].filter(Boolean).join(" · ");
-  row.className = "row";
-  draw(row, [drone, lastFrame, stream, reported], () => [
+  const reported = [drone.state, battery, drone.telemetry_at && `${age(drone.telemetry_at)} ago`].filter(Boolean).join(" · ");
+  draw(button, [drone, lastFrame, stream, reported, isSilent], () => [
     lines(
       headline(drone.name, muted(lastFrame)),
-      reported && muted(capitalised(reported)),
+      isSilent ? el("strong", { className: "bad" }, `Silent in flight for ${age(drone.heard_at)}`) : reported && muted(capitalised(reported)),
       stream && el("span", { className: `wrap ${stream.state === "live" ? "muted" : "caution"}` }, `Stream ${stream.state}. ${stream.reason}`),
       drone.could_not_see && el("span", { className: "caution" }, `Could not see: ${drone.could_not_see}`),
     ),

@@ -16,7 +16,7 @@ export function draw(container, inputs, build) {
   drawn.set(container, signature);
   const hadFocus = container.contains(document.activeElement) && document.activeElement.name;
   container.replaceChildren(...build().filter(Boolean));
-  if (hadFocus) container.querySelector(`[name="${hadFocus}"]`)?.focus();
+  if (hadFocus) container.querySelector(`[name="${CSS.escape(hadFocus)}"]`)?.focus();
 }
 
 /** Keeps one `li` for each item, in order, and lets `drawItem` bring each up to date. */

@@ -10,10 +10,12 @@ export const state = {
   status: null,
   link: "connecting", // or "live", "lost", "signed out"
   selected: null, // {list: "incidents", "review" or "frames", id}
+  wantedView: null, // points that the map is to show next
 };
 
 const listeners = [];
 let pending = false;
+let timesHeard = 0; // stamps each incident, since a note changes none of its fields
 
 export function onChange(listener) {
   listeners.push(listener);
@@ -47,7 +49,8 @@ function offer(incident) {
 
 /** An answer to a request can overtake an event, or the other way round. */
 export function remember(incident) {
-  if (incident.version >= (state.incidents.get(incident.id)?.version ?? 0)) state.incidents.set(incident.id, incident);
+  const known = state.incidents.get(incident.id);
+  if (incident.version >= (known?.version ?? 0)) state.incidents.set(incident.id, { ...incident, heard: ++timesHeard });
   update();
 }
 

@@ -1,0 +1,45 @@
+// Pins and drones are elements, not paint, so that they can be read, focused and pressed.
+import { el } from "../shell/dom.js";
+import { isSelected, select, state } from "../shell/store.js";
+import { standing, STANDINGS } from "../shell/words.js";
+import { Marker } from "../vendor/maplibre-gl/maplibre-gl.mjs";
+import { anchor, placed } from "./map-layers.js";
+
+const ON_ITS_POINT = { anchor: "bottom", offset: [0, -7] }; // so as not to hide a small outline
+const markers = new Map();
+
+export const placedDrones = () => state.status?.drones.filter(({ lat }) => lat !== null) ?? [];
+
+/** Gives the keys of all that are on the map, as one string. */
+export function drawMarkers(map) {
+  const stale = new Set(markers.keys());
+
+  function place(key, point, build, options = {}) {
+    stale.delete(key);
+    if (!markers.has(key)) markers.set(key, new Marker({ element: el("div", {}, build()), ...options }).setLngLat(point).addTo(map));
+    const marker = markers.get(key);
+    if (String(marker.getLngLat().toArray()) !== String(point)) marker.setLngLat(point);
+    return marker.getElement().firstChild;
+  }
+
+  for (const { id, name, lat, lon, heading, state: flight } of placedDrones()) {
+    const drone = place(`drone ${id}`, [lon, lat], () => el("div", {}, el("i"), el("span")));
+    drone.className = `drone ${flight} ${heading === null ? "" : "headed"}`;
+    drone.firstChild.style.rotate = `${heading ?? 0}deg`;
+    drone.lastChild.textContent = name;
+  }
+  for (const list of ["review", "incidents"]) {
+    for (const subject of placed(list)) {
+      const { id, realm } = subject;
+      const pin = place(`${list} ${id}`, anchor(subject), () => el("button", { tabIndex: -1, onclick: () => select(list, id) }, list === "review" ? "?" : String(id)), ON_ITS_POINT);
+      pin.className = `pin ${standing(subject)} ${realm}`;
+      pin.ariaLabel = list === "review" ? "Weak sighting" : `Incident ${id}, ${STANDINGS[standing(subject)].toLowerCase()}`;
+      pin.ariaCurrent = isSelected(list, id);
+    }
+  }
+  for (const key of stale) {
+    markers.get(key).remove();
+    markers.delete(key);
+  }
+  return [...markers.keys()].join();
+}
