@@ -24,6 +24,8 @@ ALLOWED = {
     "GET /frames/{frame_id}/picture": PEOPLE,
     "GET /incidents": PEOPLE,
     "GET /incidents/{incident_id}": PEOPLE,
+    "GET /incidents/export": PEOPLE,
+    "GET /incidents/{incident_id}/export": PEOPLE,
     "GET /incidents/{incident_id}/sightings": PEOPLE,
     "POST /incidents/{incident_id}/acknowledge": OPERATORS,
     "POST /incidents/{incident_id}/close": OPERATORS,

@@ -20,8 +20,8 @@ def write(layer: Layer) -> bytes:
 def _parts(feature: Feature) -> Iterator[dict[str, Any]]:
     fields = feature.fields
     geometries: list[Geometry | None] = []
-    if feature.point:
-        geometries.append({"type": "Point", "coordinates": [fields["lon"], fields["lat"]]})
+    if point := feature.point:
+        geometries.append({"type": "Point", "coordinates": [round(point.lon, 6), round(point.lat, 6)]})
     if polygons := polygons_of(feature.shape):
         wound = [[_wound(ring, is_hole=index > 0) for index, ring in enumerate(rings)] for rings in polygons]
         geometries.append({"type": "MultiPolygon", "coordinates": wound})

@@ -1,0 +1,43 @@
+"""A frame with its boxes drawn in, for readers who have no console to draw them."""
+
+import logging
+from io import BytesIO
+
+from django.conf import settings
+from PIL import Image, ImageDraw
+
+from inference.media.errors import UnreadableMedia
+from inference.media.still import open_still
+from monitor.ingest.models import Frame
+
+logger = logging.getLogger(__name__)
+
+SIDE = 1280
+
+
+def boxed_picture(frame_id: int) -> bytes | None:
+    """A JPEG, or None where the file is gone: a lost picture must not hold up the position."""
+    frame = Frame.objects.select_related("upload").filter(id=frame_id).first()
+    if not frame or not frame.still:
+        return None
+    try:
+        with frame.still.open() as file:
+            still = open_still(file.read(), modality=frame.upload.fields.modality, max_pixels=settings.MAX_STILL_PIXELS)
+        image = Image.fromarray(still.crop((0, 0, *still.size_wh), SIDE)).convert("RGB")
+    except (OSError, UnreadableMedia) as error:
+        logger.warning("%s has no picture to send: %s", frame, error)
+        return None
+    image.thumbnail((SIDE, SIDE), Image.Resampling.BILINEAR)
+    _draw_boxes(image, frame)
+    image.save(encoded := BytesIO(), "JPEG", quality=85)
+    return encoded.getvalue()
+
+
+def _draw_boxes(image: Image.Image, frame: Frame) -> None:
+    """White on black, which shows on flame and on smoke, and when printed in grey."""
+    canvas, scale = ImageDraw.Draw(image), image.width / frame.width
+    for detection in frame.detections:
+        left, top, right, bottom = (edge * scale for edge in detection["box"])
+        canvas.rectangle((left - 1, top - 1, right + 1, bottom + 1), outline="black", width=4)
+        canvas.rectangle((left, top, right, bottom), outline="white", width=2)
+        canvas.text((left + 2, max(top - 22, 2)), detection["label"], font_size=18, stroke_width=2, stroke_fill="black")

@@ -1,0 +1,2 @@
+class DeliveryError(Exception):
+    """Why a message did not arrive, in words for an admin."""
