@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from monitor.dispatch import wording
 from monitor.dispatch.facts import Facts, facts_about
-from monitor.dispatch.models import Briefing, Cursor, Delivery, Destination
+from monitor.dispatch.models import Briefing, Cursor, Delivery, Destination, subject_of
 from monitor.dispatch.review import Review
 from monitor.incidents.models import Incident
 from monitor.ingest.models import Realm
@@ -79,7 +79,7 @@ def _review(briefing: Briefing, facts: Facts, now: datetime) -> None:
         prefix = "UNCLAIMED. " if kind == Delivery.Kind.ESCALATION else ""
         briefing.destination.deliveries.create(
             kind=kind,
-            subject=f"incident {facts.id}",
+            subject=subject_of(facts.id),
             title=prefix + wording.headline(facts),
             body=wording.description(facts, text),
             facts=facts.as_json(),

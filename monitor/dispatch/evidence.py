@@ -41,3 +41,6 @@ def _draw_boxes(image: Image.Image, frame: Frame) -> None:
         canvas.rectangle((left - 1, top - 1, right + 1, bottom + 1), outline="black", width=4)
         canvas.rectangle((left, top, right, bottom), outline="white", width=2)
         canvas.text((left + 2, max(top - 22, 2)), detection["label"], font_size=18, stroke_width=2, stroke_fill="black")
+    for x, y in frame.sightings.filter(marked_xy__isnull=False).values_list("marked_xy", flat=True):
+        canvas.circle((x * scale, y * scale), 15, outline="black", width=5)
+        canvas.circle((x * scale, y * scale), 14, outline="white", width=3)

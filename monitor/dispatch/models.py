@@ -167,3 +167,7 @@ class CapEdition(models.Model):
 
 def waiting() -> models.QuerySet[Delivery]:
     return Delivery.objects.filter(state=Delivery.State.WAITING, destination__is_active=True)
+
+
+def subject_of(incident_id: int) -> str:
+    return f"incident {incident_id}"

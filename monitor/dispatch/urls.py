@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from monitor.dispatch import report
 
 app_name = "dispatch"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("incidents/<int:incident_id>/report/", report.report, name="report"),
+    path("frames/<int:frame_id>/boxed.jpg", report.picture, name="picture"),
+]

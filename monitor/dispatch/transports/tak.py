@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, suppress
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from django.core.exceptions import ValidationError
 
@@ -23,6 +23,7 @@ class Address(NamedTuple):
     port: int
     certified_name: str | None
     """None without TLS."""
+    key_password: str
 
 
 def check(destination: Destination) -> None:
@@ -35,7 +36,7 @@ def check(destination: Destination) -> None:
 def send(delivery: Delivery) -> None:
     marker = cot.marker(Facts.from_json(delivery.facts), delivery.body) if delivery.facts else None
     event = marker or cot.chat(str(delivery.uid), f"{delivery.title}\n{delivery.body}")
-    host, port, certified_name = _address(delivery.destination.url)
+    host, port, certified_name, _ = _address(delivery.destination.url)
     with ExitStack() as stack:
         stream = stack.enter_context(socket.create_connection((host, port), TIMEOUT_S))
         if certified_name:
@@ -60,8 +61,9 @@ def _address(url: str) -> Address:
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("tcp", "tls") and parts.hostname and parts.port:
-            name = parse_qs(parts.query).get("name", [parts.hostname])[0]
-            return Address(parts.hostname, parts.port, name if parts.scheme == "tls" else None)
+            options = dict(parse_qsl(parts.query))
+            name = options.get("name", parts.hostname) if parts.scheme == "tls" else None
+            return Address(parts.hostname, parts.port, name, options.get("password", ""))
     raise ValidationError({"url": "A TAK server's address is tls://HOST:8089 or tcp://HOST:8087."})
 
 
@@ -75,8 +77,8 @@ def _tls(destination: Destination) -> ssl.SSLContext:
             file.write(destination.tls_identity.encode())
             file.flush()
             try:
-                context.load_cert_chain(file.name, password="")
+                context.load_cert_chain(file.name, password=_address(destination.url).key_password)
             except ssl.SSLError:
-                problem = "This must be a certificate and its key, both in PEM form, with no password."
+                problem = "This must be a certificate and its key in PEM form, with any password in the address."
                 raise ValidationError({"tls_identity": problem}) from None
     return context
