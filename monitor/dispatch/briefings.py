@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from monitor.dispatch import wording
@@ -25,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 EVENTS_A_STEP, REVIEWS_A_STEP = 2000, 50
 AFTER_A_FAILURE = timedelta(seconds=10)
+
+_failed_at: dict[int, datetime] = {}  # not in the row, which stays overdue for the consoles to see
 
 
 def follow_log() -> None:
@@ -47,8 +50,13 @@ def catch_up(destination: Destination) -> None:
     _review_soon([destination], Incident.objects.exclude(status="closed").values_list("id", flat=True))
 
 
+def due_by(moment: datetime) -> QuerySet[Briefing]:
+    return Briefing.objects.filter(review_at__lte=moment, destination__is_active=True)
+
+
 def review_due() -> None:
-    due = Briefing.objects.filter(review_at__lte=timezone.now(), destination__is_active=True)
+    now = timezone.now()
+    due = due_by(now).exclude(id__in=[each for each, at in _failed_at.items() if now - at < AFTER_A_FAILURE])
     for briefing_id in due.order_by("review_at", "id").values_list("id", flat=True)[:REVIEWS_A_STEP]:
         try:
             with log.locked():
@@ -58,7 +66,7 @@ def review_due() -> None:
             raise
         except Exception:  # one incident that cannot be worded must not keep the next fire quiet
             logger.exception("Could not write a message")
-            due.filter(id=briefing_id).update(review_at=timezone.now() + AFTER_A_FAILURE)
+            _failed_at[briefing_id] = now
 
 
 def _review_soon(destinations: Iterable[Destination], incident_ids: Iterable[int]) -> None:

@@ -26,4 +26,5 @@ def write_messages(faults: Sequence[Fault]) -> None:
 
 def undelivered() -> int:
     """How many messages should have arrived by now."""
-    return waiting().filter(created_at__lt=timezone.now() - OVERDUE).count()
+    before = timezone.now() - OVERDUE
+    return waiting().filter(created_at__lt=before).count() + briefings.due_by(before).count()

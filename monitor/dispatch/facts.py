@@ -105,6 +105,7 @@ class Facts:
         lat, lon, error_m, verdict = row.pop("lat"), row.pop("lon"), row.pop("error_m"), row.pop("verdict")
         sight, alarm_place = row.pop("line_of_sight"), row.pop("alarm_place")
         row["spot"] = Circle(**alarm_place) if alarm_place and row["alarm_reason"] == Incident.Alarm.SPOT else None
+        row["severity"] = Incident(labels=row["labels"], is_alert=row.pop("is_alert")).severity.value
         position = None if lat is None else Place(lat, lon)
         row |= dict.fromkeys(["place", "error_m", "viewpoint", "reach_m", "bearing_deg"])
         if row["method"] == Method.DRONE:
@@ -118,13 +119,13 @@ class Facts:
 
 _ADAPTER = TypeAdapter(Facts)
 _COLUMNS = """
-    id realm status verdict verdict_reason severity labels peak_c method lat lon error_m line_of_sight outline area_m2
+    id realm status verdict verdict_reason is_alert labels peak_c method lat lon error_m line_of_sight outline area_m2
     frame_id first_seen_at last_seen_at opened_at alarmed_at alarm_reason alarm_place merged_into_id
 """.split()  # noqa: SIM905
 
 
 def facts_of(incidents: QuerySet[Incident]) -> list[Facts]:
-    """In two queries, and with no model instances, which would take most of a large export's time."""
+    """In two queries, however many there are."""
     rows = incidents.values(
         *_COLUMNS,
         seen_by=Coalesce("frame__upload__drone__name", "frame__upload__user__username"),

@@ -19,6 +19,7 @@ ADDRESS_HELP = """
 its certificate bears another name, and <code>&amp;password=…</code> if the key has one.</span>
 <br>It is never shown again. Once saved, leave it empty to keep it.
 """
+CONNECTION = ("kind", "url", "tls_authority", "tls_identity")
 CIRCLE = ("lat", "lon", "radius_km")
 
 
@@ -49,7 +50,7 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Destination
-        fields = ["name", "kind", "url", "tls_authority", "tls_identity"]
+        fields = ["name", *CONNECTION]
         widgets = {"tls_authority": forms.Textarea({"rows": 5, "class": "vLargeTextField"})}
         help_texts = {"tls_authority": "In PEM form. Empty for a server with a public certificate."}
 
@@ -69,8 +70,8 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
             self._take_area()
         except ZoneError as error:
             self.add_error("area_file" if self.cleaned_data.get("area_file") else "radius_km", str(error))
-        if {*self.Meta.fields} - {"name"} <= self.cleaned_data.keys():
-            candidate = Destination(**{name: self.cleaned_data.get(name) for name in self.Meta.fields})
+        if self.errors.keys().isdisjoint(CONNECTION):
+            candidate = Destination(**{name: self.cleaned_data[name] for name in CONNECTION})
             TRANSPORTS[candidate.kind].check(candidate)
 
     def _take_area(self) -> None:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 logging.getLogger("apprise").propagate = False  # its warnings may quote an address; they go to the delivery log instead
 
-# What chat services would read as a call to a whole room, or to someone by id.
-MENTION = re.compile(r"[@!](?=(?:everyone|here|channel|room|all)\b|\S.*>)", re.IGNORECASE)
+# A call to a whole room or to someone by id, and a disguised link. Some chats read these even in plain text.
+CHAT_MARKUP = re.compile(r"[@!](?=(?:everyone|here|channel|room|all)\b|\S.*>)|\](?=\()", re.IGNORECASE)
 LATE = timedelta(minutes=2)
 TONES: dict[str, str] = {
     Delivery.Kind.ALERT: "failure",
@@ -45,7 +45,7 @@ def send(delivery: Delivery) -> None:
 
     apprise, picture = _apprise(delivery.destination), _picture(delivery)
     connection.close()  # finding the picture took it from the pool again
-    body = MENTION.sub(r"\g<0> ", delivery.body)
+    body = CHAT_MARKUP.sub(r"\g<0> ", delivery.body)
     late = timezone.now() - delivery.created_at > LATE
     result = apprise.notify(
         title=f"DELAYED. {delivery.title}" if late else delivery.title,
