@@ -18,6 +18,7 @@ BRIDGED_GAP_M = 20  # spots closer than this share an outline
 _TWIST = 0.12  # how far a compass error bends a pattern, for each metre across it
 _SHIFTS_TRIED = 48
 _MUCH_SURER = 0.7
+_SIZE_WEIGHT = 3  # a size is known far better than a position, so a whole fire is not taken for a speck beside it
 _NEW_RADIUS_SHARE = 0.2  # boxes vary from frame to frame, so one large one must not look like growth
 
 
@@ -59,10 +60,12 @@ class Spots:
         doubt, size = np.hypot.outer(seen_errors, errors), np.maximum.outer(seen_radii, radii) + SMALLEST_M
         gaps = np.linalg.norm(offsets, axis=2)
         possible = gaps <= slack * doubt + size
+        unlike = _SIZE_WEIGHT * abs(np.subtract.outer(seen_radii, radii))
 
         matches: dict[int, int] = {}
         shift, misses, most = np.zeros(2), gaps, 0
-        for anchor, spot in np.argwhere(possible)[np.argsort(gaps[possible], kind="stable")[:_SHIFTS_TRIED]]:
+        likeliest = np.argsort((gaps + unlike)[possible], kind="stable")[:_SHIFTS_TRIED]
+        for anchor, spot in np.argwhere(possible)[likeliest]:
             left = np.linalg.norm(offsets - offsets[anchor, spot], axis=2)
             across = np.linalg.norm(seen - seen[anchor], axis=1, keepdims=True)
             fitting = _pairs(left, possible & (left <= size + _TWIST * across))

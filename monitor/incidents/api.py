@@ -154,7 +154,9 @@ def merge(request: UserRequest, incident_id: int, merger: Merger) -> Incident:
 def split(request: UserRequest, incident_id: int, parting: Parting) -> Incident:
     """Answers with the new incident."""
     incident = _find(incident_id)
-    leaving = parting.sighting_ids | (rearranging.nearer_to(incident, *parting.near) if parting.near else set())
+    leaving = set(parting.sighting_ids)
+    if parting.near:
+        leaving |= rearranging.nearer_to(incident.sightings.all(), parting.near, incident.circle)
     if parting.since:
         leaving |= set(incident.sightings.filter(captured_at__gte=parting.since).values_list("id", flat=True))
     return rearranging.split(incident, request.auth, leaving, parting.version)

@@ -1,6 +1,7 @@
 """Correcting the grouping, and taking a step back."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterable, Sequence
 
 from django.utils import timezone
 
@@ -8,7 +9,7 @@ from inference.geo import distance_m
 from monitor.accounts.models import User
 from monitor.incidents import actions, extent, news, steps
 from monitor.incidents.grouping import new_incident
-from monitor.incidents.models import Incident, Sighting, Step
+from monitor.incidents.models import Circle, Incident, Sighting, Step
 from monitor.incidents.steps import ConflictError
 from monitor.live import log
 
@@ -26,6 +27,7 @@ def merge(incident: Incident, other: Incident, user: User, version: int | None =
         raise ConflictError(f"Claim incident {incident.id} first.")
     moved = list(other.sightings.values_list("id", flat=True))
     undo = {"fields": steps.fields_of(incident), "other": other.id, "its": steps.fields_of(other), "moved": moved}
+    undo |= {"pins": [other.circle, incident.circle], "newest": Sighting.objects.latest("id").id}
     if other.verdict == Incident.Verdict.WILDFIRE and other.status != Status.CLOSED:
         steps.restore(incident, steps.fields_of(other, ("verdict", "verdict_reason", "judged_at", "judged_by_id")))
         incident.status, incident.due_at = Status.JUDGED, None
@@ -50,13 +52,13 @@ def split(incident: Incident, user: User, sighting_ids: Collection[int], version
     return other
 
 
-def nearer_to(incident: Incident, lat: float, lon: float) -> set[int]:
-    """The sightings that are nearer to this place than to the incident's pin."""
-    return {
-        each.id
-        for each in incident.sightings.all()
-        if (at := each.circle) and distance_m(at.lat, at.lon, lat, lon) < each.metres_from(incident)
-    }
+def nearer_to(sightings: Iterable[Sighting], place: Sequence[float], rival: Sequence[float] | None) -> set[int]:
+    """Those that are nearer to `place` than to `rival`. Both begin with a latitude and a longitude."""
+
+    def metres(circle: Circle, to: Sequence[float] | None) -> float:
+        return distance_m(circle.lat, circle.lon, to[0], to[1]) if to else math.inf
+
+    return {each.id for each in sightings if (at := each.circle) and metres(at, place) < metres(at, rival)}
 
 
 @log.locked()
@@ -70,7 +72,8 @@ def undo(incident: Incident, user: User, version: int | None = None) -> None:
     if step.kind == "merged":
         other = Incident.objects.get(id=step.undo["other"])
         steps.restore(other, step.undo["its"])
-        _move(step.undo["moved"], incident, other)
+        since, (its_pin, own_pin) = incident.sightings.filter(id__gt=step.undo["newest"]), step.undo["pins"]
+        _move([*step.undo["moved"], *(nearer_to(since, its_pin, own_pin) if its_pin else ())], incident, other)
         _take_back(steps.last_standing(other), other, user)
     elif step.kind == "split":
         steps.reload(other := Incident.objects.get(id=step.undo["other"]))

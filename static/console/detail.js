@@ -7,7 +7,7 @@ import { facts, position } from "./facts.js";
 import { badge, realmBadge } from "./parts.js";
 import { drawRecord, recordOf } from "./record.js";
 import { tools } from "./tools.js";
-import { situation, triage, triageOfSighting } from "./triage.js";
+import { triage, triageOfSighting } from "./triage.js";
 
 const part = (id) => document.getElementById(id);
 let shown = null;
@@ -22,16 +22,13 @@ export function drawDetail() {
 
   const incident = list === "incidents" ? subject : null;
   const title = { incidents: () => `#${id} ${labels(subject)}`, review: () => "Weak sighting", frames: () => "Frame" }[list]();
-  const words = incident && situation(incident);
-  draw(part("heading"), [shown, title, incident?.version, words], () => [
+  draw(part("heading"), [shown, title, incident?.version], () => [
     el("div", { className: "headline" },
       el("h2", {}, title),
       subject && realmBadge(subject),
       subject && badge(subject),
       el("button", { className: "quiet", ariaLabel: "Hide details", onclick: () => update({ selected: null }) }, "✕")),
-    words && el("p", { className: incident.status === "new" ? "bad" : "" }, words),
-    incident?.merged_into_id && el("a", { href: `#incident=${incident.merged_into_id}` }, `Open #${incident.merged_into_id}`),
-    incident ? triage(incident) : subject && triageOfSighting(subject),
+    ...(incident ? triage(incident) : [subject && triageOfSighting(subject)]),
   ]);
   const { method, lat, lon, error_m, bearing_deg, alarm_place, status } = subject ?? {};
   draw(part("position"), [shown, method, lat, lon, error_m, bearing_deg, alarm_place, status], () => (subject ? position(subject) : []));

@@ -1,6 +1,6 @@
 import { el, muted, notify } from "../shell/dom.js";
 import { area, coordinates, FORMATS, radius, temperature } from "../shell/units.js";
-import { bearing, count, METHODS, percent, time } from "../shell/words.js";
+import { bearing, METHODS, percent, time } from "../shell/words.js";
 
 /** A button that copies its own text. */
 export function copyable(text, properties = {}) {
@@ -38,11 +38,11 @@ export function position(place) {
 }
 
 export function facts(subject) {
-  const { score, peak_c, area_m2, hotspot_count, sender, sighting_count, captured_at, first_seen_at, last_seen_at } = subject;
+  const { score, peak_c, area_m2, sender, sighting_count, captured_at, first_seen_at, last_seen_at } = subject;
   const rows = [
     ["Score", score ? percent(score) : muted("Not seen by a model")],
     ["Peak", peak_c !== null && temperature(peak_c)],
-    ["Outline", area_m2 && `${area(area_m2)}, ${count(hotspot_count, "hotspot")}`],
+    ["Outline", area_m2 && area(area_m2)],
     ["From", sender],
     ["Captured", captured_at && time(captured_at)],
     ["First seen", first_seen_at && time(first_seen_at)],

@@ -29,9 +29,9 @@ export function figure(frame, markedXy) {
   if (Number.isFinite(frame.thermal?.max_c)) view.element.append(thermometer(frame, view));
   return el("figure", {}, view.element, el("figcaption", {}, caption,
     el("p", { className: "actions" },
-      el("button", { ariaLabel: "Zoom in", ariaKeyShortcuts: "z", onclick: () => view.zoomBy(2, strongest) }, "＋"),
-      el("button", { ariaLabel: "Zoom out", onclick: () => view.zoomBy(0.5) }, "－"),
-      el("button", { ariaLabel: "Full screen", onclick: toggleFullScreen }, "⛶"),
+      el("button", { ariaLabel: "Zoom in", ariaKeyShortcuts: "z", onclick: () => view.zoomBy(2, strongest) }, "+"),
+      el("button", { ariaLabel: "Zoom out", onclick: () => view.zoomBy(0.5) }, "−"),
+      document.fullscreenEnabled && el("button", { className: "enlarge", ariaLabel: "Full screen", onclick: toggleFullScreen }),
       toggle("Boxes", "show-boxes"),
       frame.heat_map && toggle("Heat map", "show-heat", "h"),
       config.canOperate && el("button", { onclick: () => markFire(frame, view) }, "Mark a missed fire"),

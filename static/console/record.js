@@ -44,7 +44,7 @@ export function drawRecord(incident) {
 }
 
 function step({ at, user, text, kind, is_undone }) {
-  return el("li", { className: kind }, muted(time(at)), el("span", {}, el(is_undone ? "s" : "span", {}, text), user && muted(` ${user}`)));
+  return el("li", { className: kind }, muted(time(at)), el("span", {}, el(is_undone ? "s" : "span", {}, text), user && muted(` · ${user}`)));
 }
 
 function hotspot({ lat, lon, error_m, peak_c }) {

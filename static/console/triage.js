@@ -22,14 +22,19 @@ export function show(incident) {
 }
 
 export function triage(incident) {
-  if (!config.canOperate || incident.status === "closed") return null;
+  const canAct = config.canOperate && incident.status !== "closed";
   const verdict = (name, key, onclick) =>
     keyed(STANDINGS[name], key, onclick, { disabled: !isInHand(incident), ariaPressed: incident.verdict === name });
   const asked = (name, key) => verdict(name, key, () => askVerdict(incident, name));
-  return el("div", { className: "triage" },
-    keyed("Claim", "c", () => change(incident, "claim").catch(complain), { className: "danger", disabled: isInHand(incident) }),
-    verdict("wildfire", "w", () => change(incident, "judge", { verdict: "wildfire" }).catch(complain)),
-    asked("known_burn", "b"), asked("false_alarm", "f"), asked("second_look", "s"));
+  return [
+    el("div", { className: "headline situation" },
+      el("p", { className: incident.status === "new" ? "bad" : "" }, situation(incident)),
+      incident.merged_into_id && el("a", { className: "button", href: `#incident=${incident.merged_into_id}` }, `Open #${incident.merged_into_id}`),
+      canAct && !isInHand(incident) && keyed("Claim", "c", () => change(incident, "claim").catch(complain), { className: "danger" })),
+    canAct && el("div", { className: "verdicts" },
+      verdict("wildfire", "w", () => change(incident, "judge", { verdict: "wildfire" }).catch(complain)),
+      asked("known_burn", "b"), asked("false_alarm", "f"), asked("second_look", "s")),
+  ];
 }
 
 function askVerdict(incident, verdict) {
@@ -48,7 +53,7 @@ export function triageOfSighting({ id }) {
 }
 
 /** Where it stands, who put it there, and what happens if nobody does anything. */
-export function situation(incident) {
+function situation(incident) {
   const { alarm_text, claimed_by, judged_by, judged_at, verdict, verdict_reason, due_at, closed_by, closed_at } = incident;
   const judged = `${STANDINGS[verdict]}${verdict_reason ? ` (${verdict_reason})` : ""}, by ${judged_by} at ${judged_at && time(judged_at)}.`;
   const mute = () => `${judged} Muted until ${time(due_at)}.`;

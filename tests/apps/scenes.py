@@ -17,6 +17,7 @@ from monitor.ingest import queue
 from monitor.ingest.fields import UploadFields
 from monitor.ingest.intake import accept
 from monitor.ingest.recording import record
+from monitor.live import log
 
 ORIGIN = Place(39.2, -8.4)
 NOON = datetime(2024, 7, 1, 12, tzinfo=UTC)
@@ -50,10 +51,13 @@ def under_the_drone(east=0, north=0):
     return Location(Method.DRONE, *ORIGIN.at(east, north), 1000, *ORIGIN.at(east, north))
 
 
-def seen(location=None, label="fire", weak=False, box=(100, 100, 200, 200), peak_c=None):
-    return Detection(
-        label, 0.4 if weak else 0.9, box, Verdict.REVIEW if weak else Verdict.ALERT, "m@1", peak_c, location=location
-    )
+def seen(location=None, label="fire", weak=False, box=(100, 100, 200, 200), peak_c=None, radius_m=None, score=0.9):
+    score, verdict = (0.4, Verdict.REVIEW) if weak else (score, Verdict.ALERT)
+    return Detection(label, score, box, verdict, "m@1", peak_c, location=location, radius_m=radius_m)
+
+
+def event_types():
+    return [event["type"] for event in log.after(0, limit=1000)]
 
 
 def analysis_of(upload, *detections, modality=Modality.RGB, unseen=None):

@@ -22,13 +22,22 @@ ALLOWED = {
     "GET /uploads/{upload_id}/file": PEOPLE,
     "GET /frames/{frame_id}": PEOPLE,
     "GET /frames/{frame_id}/picture": PEOPLE,
+    "GET /frames/{frame_id}/temperatures": PEOPLE,
     "GET /incidents": PEOPLE,
     "GET /incidents/{incident_id}": PEOPLE,
     "GET /incidents/export": PEOPLE,
     "GET /incidents/{incident_id}/export": PEOPLE,
     "GET /incidents/{incident_id}/sightings": PEOPLE,
-    "POST /incidents/{incident_id}/acknowledge": OPERATORS,
-    "POST /incidents/{incident_id}/close": OPERATORS,
+    "GET /incidents/{incident_id}/filmstrip": PEOPLE,
+    "GET /incidents/{incident_id}/record": PEOPLE,
+    **{
+        f"POST /incidents/{{incident_id}}/{step}": OPERATORS
+        for step in ("claim", "judge", "close", "pin", "notes", "merge", "split", "undo")
+    },
+    "POST /frames/{frame_id}/incident": OPERATORS,
+    "GET /zones": PEOPLE,
+    **dict.fromkeys(["POST /zones", "POST /zones/import", "POST /zones/{zone_id}/end"], OPERATORS),
+    "POST /drones/{drone_id}/landed": OPERATORS,
     "GET /review": PEOPLE,
     "POST /sightings/{sighting_id}/escalate": OPERATORS,
     "POST /sightings/{sighting_id}/dismiss": OPERATORS,
@@ -65,7 +74,7 @@ def test_each_route_admits_only_its_audience(who, drone, client_of, monkeypatch)
     monkeypatch.setattr("monitor.exercise.api.launch", lambda address: None)
     frame = report(drone, seen(ground()))
     report(drone, seen(ground(9000), weak=True))
-    ids = {"upload_id": frame.upload_id, "frame_id": frame.id}
+    ids = {"upload_id": frame.upload_id, "frame_id": frame.id, "drone_id": drone.id, "zone_id": 1}
     ids |= {"incident_id": Incident.objects.get().id, "sighting_id": review_list().get().id}
     ids |= {"card_id": Card.objects.create(sender=frame.sender).id, "file_id": 1, "transfer_id": frame.upload_id}
     owner = drone if who == "drone" else User.objects.create(username="someone", role=who[:8])
@@ -75,7 +84,7 @@ def test_each_route_admits_only_its_audience(who, drone, client_of, monkeypatch)
         method, path = route.format(**ids).split()
         status = client.generic(method, f"/api/v1{path}").status_code
         assert status in (
-            {200, 202, 204, 409, 412, 422} if who in audience else {401} if who == "anonymous" else {403}
+            {200, 202, 204, 404, 409, 412, 422} if who in audience else {401} if who == "anonymous" else {403}
         ), route
 
 
@@ -106,7 +115,7 @@ def test_a_drone_cannot_see_anothers_upload(client_of, drone, other_drone):
 
 def test_a_cookie_needs_its_csrf_token_to_change_anything(drone, operator):
     report(drone, seen(ground()))
-    client, path = signed_in(operator), f"/api/v1/incidents/{Incident.objects.get().id}/acknowledge"
+    client, path = signed_in(operator), f"/api/v1/incidents/{Incident.objects.get().id}/claim"
     assert client.post(path).status_code == 403
     token = client.get("/").cookies["csrftoken"].value
     assert client.post(path, headers={"X-CSRFToken": token}).status_code == 200

@@ -142,13 +142,13 @@ def test_live_frames_go_before_an_import_which_does_not_make_the_drone_look_awak
     assert drone.last_frame_at is None
 
 
-def test_fire_on_a_card_with_no_time_or_place_never_hides_in_an_acknowledged_incident(importer, drone, operator):
+def test_fire_on_a_card_with_no_time_or_place_never_hides_in_an_claimed_incident(importer, drone, operator):
     report(drone, seen(ground()), captured_at=None)
-    actions.acknowledge(Incident.objects.get(), operator)
+    actions.claim(Incident.objects.get(), operator)
     importer({"a.jpg": jpeg(), "b.jpg": jpeg()}).send_all()
     analyse_all(seen())
     assert list(Incident.objects.order_by("id").values_list("status", "sighting_count")) == [
-        ("acknowledged", 1),
+        ("claimed", 1),
         ("new", 2),
     ]
 

@@ -7,12 +7,7 @@ from inference.media.frame import Modality
 from monitor.fleet.models import Drone
 from monitor.incidents import actions
 from monitor.incidents.models import Incident, Sighting, review_list
-from monitor.live import log
-from tests.apps.scenes import NOON, ORIGIN, bearing, ground, report, seen, under_the_drone
-
-
-def event_types():
-    return [event["type"] for event in log.after(0, limit=1000)]
+from tests.apps.scenes import NOON, ORIGIN, bearing, event_types, ground, report, seen, under_the_drone
 
 
 def miss_m(incident, east=0, north=0):
@@ -50,18 +45,25 @@ def test_two_drones_sightings_share_an_incident_only_if_they_could_be_one_fire(
     assert Incident.objects.count() == incidents
 
 
-def test_many_frames_give_one_alarm_and_a_tighter_but_honest_position():
-    chance = random.Random(1)
+@pytest.mark.parametrize("seed", range(3))
+def test_three_drones_and_300_frames_of_one_fire_give_one_alarm_and_a_tighter_but_honest_position(operator, seed):
+    chance = random.Random(seed)
     drones = [Drone.objects.create(name=name) for name in "abc"]
-    for second in range(45):
-        east, north = ((25, 0), (-15, 20), (0, -25))[second % 3]  # each flight's own compass error
-        report(drones[second % 3], seen(ground(east + chance.gauss(0, 5), north + chance.gauss(0, 5), 60)), at_s=second)
+    compass_errors = [(chance.gauss(0, 22), chance.gauss(0, 22)) for _ in drones]
+    for second in range(300):
+        east, north = (shared + chance.gauss(0, 8) for shared in compass_errors[second % 3])
+        flame = seen(ground(east, north, 50), radius_m=chance.uniform(6, 14))
+        report(
+            drones[second % 3], flame, seen(ground(east, north + 40, 70), "smoke", box=(90, 0, 260, 130)), at_s=second
+        )
+        if second == 1:
+            actions.judge(claimed(operator), operator, "wildfire")
 
     incident = Incident.objects.get()
-    assert event_types().count("incident.opened") == 1
-    assert incident.sighting_count == 45
-    assert miss_m(incident) < incident.error_m
-    assert 20 < incident.error_m < 50
+    assert [each for each in event_types() if each in ("incident.opened", "incident.alarmed")] == ["incident.opened"]
+    assert incident.sighting_count == 300
+    assert miss_m(incident) < 1.5 * incident.error_m  # the radius itself is missed one time in ten
+    assert 20 < incident.error_m < 45
 
 
 def test_a_vague_sighting_between_two_fires_does_not_chain_them(drone):
@@ -111,7 +113,7 @@ def test_the_top_of_a_plume_joins_the_flame_under_it_but_a_small_one_far_behind_
 
 def test_a_weak_sighting_does_not_move_an_incident_that_a_strong_one_has_placed(drone):
     report(drone, seen(ground(error_m=60)))
-    report(drone, seen(ground(120, error_m=10), weak=True), at_s=1)
+    report(drone, seen(ground(50, error_m=10), weak=True), at_s=1)
     incident = Incident.objects.get()
     assert (incident.sighting_count, miss_m(incident) < 1) == (2, True)
 
@@ -139,10 +141,10 @@ def test_a_weak_sighting_waits_for_review_and_opens_an_incident_when_it_repeats(
 
 def test_fire_after_closing_alarms_again_even_from_a_late_frame(drone, operator):
     report(drone, seen(ground()), at_s=100)
-    actions.acknowledge(first := Incident.objects.get(), operator)
+    actions.claim(first := Incident.objects.get(), operator)
     actions.close(first, operator)
     report(drone, seen(ground()), at_s=0)
-    assert event_types().count("incident.opened") == 2
+    assert (event_types()[-1], Incident.objects.get().alarm_reason) == ("incident.alarmed", "rekindled")
 
 
 def test_a_fire_at_the_same_place_next_day_is_news(drone):
@@ -200,29 +202,29 @@ def test_pictures_taken_seconds_apart_are_not_one_shot(drone):
     assert report(drone, at_s=3, modality=Modality.THERMAL).partner is None
 
 
-def acknowledged(operator):
-    actions.acknowledge(incident := Incident.objects.get(), operator)
+def claimed(operator):
+    actions.claim(incident := Incident.objects.get(), operator)
     return incident
 
 
 @pytest.mark.parametrize("later", [bearing((1500, -1500), (0, 0)), ground()], ids=["crossing", "a fix on it"])
-@pytest.mark.parametrize(("at_s", "alarm"), [(60, "incident.moved"), (3600, "incident.opened")])
-def test_what_meets_an_acknowledged_bearing_always_alarms(drone, other_drone, operator, later, at_s, alarm):
+@pytest.mark.parametrize(("at_s", "alarm"), [(60, "incident.alarmed"), (3600, "incident.opened")])
+def test_what_meets_a_claimed_bearing_always_alarms(drone, other_drone, operator, later, at_s, alarm):
     report(drone, seen(bearing((-1500, -1500), (0, 0))))
-    acknowledged(operator)
+    claimed(operator)
     report(other_drone, seen(later), at_s=at_s)
     assert event_types()[-1] == alarm
     assert Incident.objects.latest("id").status == "new"
 
 
-def test_a_position_that_walks_away_from_where_it_was_acknowledged_alarms_again(drone, operator):
+def test_a_position_that_walks_away_from_where_it_was_claimed_alarms_again(drone, operator):
     report(drone, seen(ground(error_m=140)))
-    acknowledged(operator)
+    claimed(operator)
     report(drone, seen(ground(120, error_m=60)))
-    assert Incident.objects.get().status == "acknowledged"
+    assert Incident.objects.get().status == "claimed"
     for _ in range(3):
         report(drone, seen(ground(230, error_m=5)))
-    assert event_types().count("incident.moved") == 1
+    assert event_types().count("incident.alarmed") == 1
 
 
 def test_an_incident_at_the_drones_position_does_not_follow_it_out_of_its_circle(drone):
@@ -249,9 +251,9 @@ def test_fires_that_one_picture_shows_apart_stay_apart_in_every_frame(drone, pai
 
 def test_the_late_half_of_a_shot_alarms_after_the_first_was_closed(drone, operator):
     report(drone, seen(ground(), "smoke"))
-    actions.close(acknowledged(operator), operator)
+    actions.close(claimed(operator), operator)
     report(drone, seen(ground(), "heat", peak_c=420), modality=Modality.THERMAL)
-    assert event_types()[-1] == "incident.opened"
+    assert event_types()[-1] == "incident.alarmed"
 
 
 def test_the_halves_of_a_shot_can_see_different_fires(drone):

@@ -7,12 +7,12 @@ from tests.apps.scenes import ground, report, seen
 
 def test_of_two_operators_the_second_is_told_who_was_first(client_of, drone, operator):
     report(drone, seen(ground()))
-    path = f"/api/v1/incidents/{Incident.objects.get().id}/acknowledge"
+    path = f"/api/v1/incidents/{Incident.objects.get().id}/claim"
     won = client_of(operator).post(path)
     lost = client_of(User.objects.create(username="relief", role="operator")).post(path)
 
-    assert (won.json()["status"], won.json()["acknowledged_by"]) == ("acknowledged", "duty")
-    assert (lost.status_code, lost.json()["detail"]) == (409, "duty has already acknowledged this incident.")
+    assert (won.json()["status"], won.json()["claimed_by"]) == ("claimed", "duty")
+    assert (lost.status_code, lost.json()["detail"]) == (409, f"duty was first. {Incident.objects.get()}: Claimed.")
 
 
 def test_a_weak_sighting_is_escalated_or_dismissed_once(client_of, drone, operator):
@@ -33,7 +33,7 @@ def test_the_list_is_filtered_paged_and_costs_a_fixed_number_of_queries(
         report(drone, seen(ground(1000 * number)), at_s=3600 * number)
     client = client_of(operator)
     newest, *older = Incident.objects.order_by("-id")
-    client.post(f"/api/v1/incidents/{newest.id}/acknowledge")
+    client.post(f"/api/v1/incidents/{newest.id}/claim")
 
     with django_assert_num_queries(3):
         page = client.get("/api/v1/incidents?status=new&limit=2&offset=1").json()
