@@ -2,10 +2,15 @@
 
 from datetime import timedelta
 
+from django.dispatch import Signal
+
 from monitor.fleet.models import Flight, Mode
 from monitor.ingest.models import Frame, Upload
 
 LONGEST_PAUSE = timedelta(minutes=10)
+
+flights_joined = Signal()
+"""Sent with `kept` and `other`, just before `other` is deleted."""
 
 
 def file_under_flight(frame: Frame) -> None:
@@ -17,13 +22,15 @@ def file_under_flight(frame: Frame) -> None:
     else:
         mode = Mode.MOP_UP if upload.mop_up else Mode.PATROL
         near = Flight.objects.filter(ended_at__gte=at - LONGEST_PAUSE, started_at__lte=at + LONGEST_PAUSE)
-        flights = list(near.filter(sender=frame.sender, name="", mode=mode)) or [Flight(sender=frame.sender, mode=mode)]
+        alike = near.filter(sender=frame.sender, name="", mode=mode)
+        flights = sorted(alike, key=lambda each: each.id) or [Flight(sender=frame.sender, mode=mode)]
     flight, *others = flights
     moments = [at, *(moment for each in flights for moment in (each.started_at, each.ended_at) if moment)]
     flight.started_at, flight.ended_at = min(moments), max(moments)
     flight.save()
     for other in others:
         other.uploads.update(flight=flight)
+        flights_joined.send(Flight, kept=flight, other=other)
         other.delete()
     if upload.flight_id != flight.id:
         upload.flight = flight

@@ -139,6 +139,7 @@ class Frame(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["sender", "shutter_at"], name="frame_by_shot"),
+            models.Index(fields=["sender", "id"], name="frame_by_sender"),
         ]
 
     def __str__(self) -> str:

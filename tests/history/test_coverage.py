@@ -5,9 +5,9 @@ from django.utils import timezone
 from shapely.geometry import shape
 
 from inference.geo.earth import Place
+from inference.geo.plane import to_metres
 from monitor.exercise.removal import remove_exercises
 from monitor.fleet.models import Drone, Fix
-from monitor.history.ground import Plane
 from tests.apps.scenes import ORIGIN
 from tests.history.flying import shoot
 
@@ -26,7 +26,7 @@ def poll(duty, monkeypatch):
 
 
 def area_m2(features):
-    return sum(Plane(ORIGIN).to_metres(shape(each["geometry"])).area for each in features)
+    return sum(to_metres(shape(each["geometry"]), ORIGIN).area for each in features)
 
 
 def test_overlapping_frames_count_once_and_later_ones_are_added(poll, drone, other_drone):
