@@ -7,7 +7,7 @@ from typing import Any
 from inference.analysis import Analysis, Verdict
 from inference.batch import Batch
 from inference.datasets import DatasetError, LabelledPicture
-from inference.evaluation.metrics import Rate
+from inference.evaluation.metrics import Confusion, Rate
 
 ALL_FIRE, ALL_CLEAR = "all fire", "all no_fire"
 
@@ -61,3 +61,8 @@ def rates_by_set(outcomes: Sequence[Outcome]) -> list[SetRates]:
 def accuracy(outcomes: Sequence[Outcome]) -> Rate:
     """Review counts as no alert."""
     return Rate(sum(outcome.is_right for outcome in outcomes), len(outcomes))
+
+
+def confusion_of(outcomes: Sequence[Outcome]) -> Confusion:
+    alerted = [outcome.analysis.verdict == Verdict.ALERT for outcome in outcomes]
+    return Confusion.of(alerted, [outcome.picture.has_fire for outcome in outcomes])

@@ -33,11 +33,11 @@ def box_figures(found: Sequence[Boxes], truth: Sequence[Boxes], classes: Sequenc
 
 
 def confusion(session: Session, pictures: Sequence[LabelledPicture]) -> Confusion:
-    """A classifier says fire from a score of a half. A detector says it with any box of LEAST_BOX or more."""
+    return Confusion.of([says_fire(session, each.pixels()) for each in pictures], [each.has_fire for each in pictures])
 
-    def says_fire(pixels: Pixels) -> bool:
-        if session.card.task == "detect":
-            return bool(detect(session, pixels, UNIT, LEAST_BOX))
-        return classify(session, pixels).logit > 0
 
-    return Confusion.of([says_fire(each.pixels()) for each in pictures], [each.has_fire for each in pictures])
+def says_fire(session: Session, pixels: Pixels) -> bool:
+    """A classifier says it from a score of a half. A detector says it with any box of LEAST_BOX or more."""
+    if session.card.task == "detect":
+        return bool(detect(session, pixels, UNIT, LEAST_BOX))
+    return classify(session, pixels).logit > 0

@@ -68,6 +68,11 @@ class Package:
         return cls(card, folder / MODEL_FILE)
 
 
+def package_folder(name_or_path: str) -> Path:
+    shipped = SHIPPED_PACKAGES / name_or_path
+    return shipped if shipped.is_dir() else Path(name_or_path)
+
+
 def installed_packages(overrides: Path | None) -> dict[tuple[str, str], Package]:
     """By modality and task. A package in `overrides` takes the place of the shipped one."""
     cards = sorted(SHIPPED_PACKAGES.glob(f"*/{CARD_FILE}"))

@@ -29,6 +29,7 @@ from inference.serving.package import (
 from inference.serving.session import Session, fitted
 from inference.training.batches import as_tensor
 from inference.training.pointwise import linear_to_pointwise
+from inference.training.recipe import Recipe
 from inference.training.run import Run
 from inference.training.samples import Samples
 from inference.training.selection import pictures_of
@@ -37,6 +38,7 @@ from inference.zoo import Network
 CALIBRATION_PICTURES = 96
 MOST_VALIDATION_PICTURES = 320
 INPUT = "pictures"
+CARD_FIELDS = {"name", "task", "modality", "architecture", "classes"}
 
 
 def export(run: Run, data_root: Path, packages: Path, precision: Precision = "int8") -> Card:
@@ -63,12 +65,28 @@ def export(run: Run, data_root: Path, packages: Path, precision: Precision = "in
     return card
 
 
+def unquantised(package: Package, path: Path) -> Package:
+    """A package's network in float32, written to `path` from its trained weights."""
+    card = package.card
+    recipe = Recipe(
+        **card.model_dump(include=CARD_FIELDS),
+        start_from=str(package.model_path.parent),
+        datasets=(),
+        picture_wh=card.preprocessing.size_wh,
+        serve_side=max(card.preprocessing.size_wh),
+        epochs=1,
+    )
+    run = Run(recipe, path.parent)
+    _write_onnx(run.initial_network().eval(), card.preprocessing, path)
+    return Package(_card(run, path, "float32", {}), path)
+
+
 def _card(run: Run, model_path: Path, precision: Precision, metrics: dict[str, float]) -> Card:
     """A threshold that the recipe leaves out is that of the shipped package whose place it would take."""
     recipe = run.recipe
     shipped = installed_packages(None).get((recipe.modality, recipe.task))
     return Card(
-        **recipe.model_dump(include={"name", "task", "modality", "architecture", "classes"}),
+        **recipe.model_dump(include=CARD_FIELDS),
         thresholds=(shipped.card.thresholds if shipped else {}) | recipe.thresholds,
         preprocessing=run.preprocessing,
         precision=precision,

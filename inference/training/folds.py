@@ -25,6 +25,14 @@ def near_duplicates(some: Pictures, others: Pictures) -> NDArray[np.intp]:
     return np.argwhere(np.maximum(first[:, 0] @ second[:, 0].T, first[:, 0] @ second[:, 1].T) >= ALIKE)
 
 
+def leaks(earlier: Pictures, later: Pictures) -> list[tuple[LabelledPicture, LabelledPicture, str]]:
+    """Each picture of the later split that has a relative in the earlier, that relative, and how they are related."""
+    scenes = {each.scene: each for each in earlier if each.scene}
+    found = {b: (earlier[a], "nearly duplicates") for a, b in near_duplicates(earlier, later).tolist()}
+    found |= {b: (scenes[each.scene], "shares a scene with") for b, each in enumerate(later) if each.scene in scenes}
+    return [(later[b], *found[b]) for b in sorted(found)]
+
+
 def groups_of(pictures: Pictures) -> NDArray[np.intp]:
     """A number for each picture. Scenes that share a near-duplicate become one."""
     groups = np.unique([each.scene or str(each.path) for each in pictures], return_inverse=True)[1]

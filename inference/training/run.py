@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from inference.serving.package import SHIPPED_PACKAGES, TRAINED_FILE, Preprocessing
+from inference.serving.package import TRAINED_FILE, Preprocessing, package_folder
 from inference.training.recipe import Recipe, RecipeError, load_recipe
 from inference.zoo import ARCHITECTURES, Architecture, Network, Order
 
@@ -129,8 +129,7 @@ def _has_backbone(state: dict[str, torch.Tensor]) -> bool:
 
 
 def _trained_parts(package: str) -> dict[str, torch.Tensor]:
-    shipped = SHIPPED_PACKAGES / package
     try:
-        return load_file((shipped if shipped.is_dir() else Path(package)) / TRAINED_FILE)
+        return load_file(package_folder(package) / TRAINED_FILE)
     except (OSError, SafetensorError) as error:
         raise RecipeError(f"start_from: {package} is not a package with a readable {TRAINED_FILE}.") from error

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inference.boxes import Pixels
+from inference.boxes import Pixels, intersections, size_of
 from inference.datasets import FIRE
 from inference.training.corpus import Corpus, Sample
-from inference.training.framing import reframed
+from inference.training.framing import reframed, windowed
 from inference.training.kinds import Kind, Size, boxed, clear
 from inference.training.synthesis.heat import add_heat, add_marks, dimmed, fire_line, lifted
 from inference.training.synthesis.paint import cut, log_uniform
@@ -47,6 +47,34 @@ def close(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     return sample
 
 
+def glimpse(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """A real fire that the frame's edge cuts, in a picture that spans only some of the greys."""
+    sample = corpus.boxed.draw(rng)
+    pixels, unit_xyxy = sample.pixels, sample.boxes.xyxy[0] / (size_of(sample.pixels) * 2)
+    start = unit_xyxy[:2] + rng.uniform(0, 0.55) * (unit_xyxy[2:] - unit_xyxy[:2])
+    span, axis = rng.uniform(0.4, 0.9), rng.integers(2)
+    corner = np.clip(start - span * rng.uniform(0.1, 0.7), 0, 1 - span)
+    corner[axis] = min(start[axis], 1 - span)
+    x0, y0, x1, y1 = np.hstack([corner, corner + span]) * (size_of(pixels) * 2)
+    seen = windowed(sample, (x0, y0, x1, y1), size_wh)
+    return Sample(_turned(rng, _flattened(rng, seen.pixels)), seen.has_fire)
+
+
+def flat(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """Fire-free ground in as few greys. Half of it is the ground beside a real fire, by the same camera."""
+    pixels = ground(rng, corpus, size_wh).pixels
+    for _ in range(20 * rng.integers(2)):
+        sample, span = corpus.boxed.draw(rng), rng.uniform(0.35, 0.6)
+        corner = rng.uniform(0, 1 - span, 2)
+        window = np.hstack([corner, corner + span]) * (size_of(sample.pixels) * 2)
+        part = windowed(sample, tuple(window), size_wh).pixels
+        # Not all heat is boxed, so anything that stands out rules a window out.
+        if not intersections(sample.boxes.xyxy, window[None]).any() and part.max() < np.median(part) + 45:
+            pixels = part
+            break
+    return Sample(_turned(rng, _flattened(rng, pixels)))
+
+
 def night(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     """Fire-free ground so dark that people and engines shine as fires do."""
     pixels = reframed(rng, corpus.clear.draw(rng), size_wh, least_share=0.6).pixels
@@ -69,7 +97,7 @@ def visible(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
 
 
 THERMAL_KINDS: dict[str, Kind] = {
-    kind.__name__: kind for kind in (boxed, close, ground, hot, night, reversed_fire, visible)
+    kind.__name__: kind for kind in (boxed, close, glimpse, flat, ground, hot, night, reversed_fire, visible)
 }
 
 
@@ -78,3 +106,12 @@ def _ground(rng: Generator, corpus: Corpus, size_wh: Size) -> Pixels:
     if rng.random() < 0.3:
         pixels = np.dstack([cv2.equalizeHist(pixels[..., 0])] * 3)
     return 255 - pixels if rng.random() < 0.35 else pixels
+
+
+def _flattened(rng: Generator, pixels: Pixels) -> Pixels:
+    darkest = rng.uniform(0, 120)
+    return np.linspace(darkest, rng.uniform(darkest + 110, 255), 256).astype(np.uint8)[pixels]
+
+
+def _turned(rng: Generator, pixels: Pixels) -> Pixels:
+    return pixels[:: rng.choice([1, -1]), :: rng.choice([1, -1])].copy()

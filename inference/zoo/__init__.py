@@ -33,18 +33,24 @@ class Architecture:
     fixed_size: bool = False
     """Served stretched to the size at which it learnt."""
     has_pretrained: bool = True
+    note: str = ""
 
 
 def _pooled(*names: str, dense: int = 0, dropout: float = 0) -> Architecture:
-    return Architecture(lambda o: PooledClassifier(names, o.pretrained, o.size_wh, dense, dropout), fixed_size=True)
+    return Architecture(
+        lambda o: PooledClassifier(names, o.pretrained, o.size_wh, dense, dropout),
+        fixed_size=True,
+        note=" + ".join(names),
+    )
 
 
 def _from_scratch(build: Callable[[tuple[int, int]], Classifier]) -> Architecture:
-    return Architecture(lambda o: build(o.size_wh), fixed_size=True, has_pretrained=False)
+    return Architecture(lambda o: build(o.size_wh), fixed_size=True, has_pretrained=False, note="From scratch")
 
 
 def _stock(name: str) -> Architecture:
-    return Architecture(lambda o: stock_yolo.StockYolo(name, o.class_count, o.pretrained), detects=True)
+    note = "Anchor-free: not the paper's 1.8 M model" if name == "yolov5n" else ""
+    return Architecture(lambda o: stock_yolo.StockYolo(name, o.class_count, o.pretrained), detects=True, note=note)
 
 
 ARCHITECTURES: dict[str, Architecture] = {

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from torch import Tensor, nn
 from ultralytics.nn.modules import Detect
-from ultralytics.nn.tasks import DetectionModel
+from ultralytics.nn.tasks import DetectionModel, yaml_model_load
 
 from inference.zoo.weights import Pretrained, load_coco
 from inference.zoo.yolo import Detector
@@ -28,7 +28,7 @@ class StockYolo(Detector):
         super().__init__()
         # Building an older family sets this on the class, which would change every later head in the process.
         with patch.object(Detect, "legacy", Detect.legacy):
-            whole = DetectionModel(f"{name}.yaml", nc=class_count, verbose=False)
+            whole = DetectionModel(yaml_model_load(f"{name}.yaml") | {"nc": class_count}, verbose=False)
         if pretrained:
             load_coco(whole, name, pretrained)
         layers, depth = list(whole.model), len(whole.yaml["backbone"])

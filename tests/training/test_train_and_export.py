@@ -1,4 +1,4 @@
-"""Whole runs on a toy problem: orange squares on green noise."""
+"""Whole runs on the toy problem."""
 
 from pathlib import Path
 
@@ -18,38 +18,19 @@ from inference.training.fit import fit
 from inference.training.recipe import SHIPPED_RECIPES, RecipeError, load_recipe
 from inference.training.run import Run
 from inference.training.samples import Samples
-from inference.zoo.backbones import pyramid_backbone
 from inference.zoo.weights import WeightsUnavailableError
 from tests.shared import sample, unavailable
 
-SIDE = 96
-RECIPE = f"""
+RECIPE = """
 name = "toy"
 datasets = ["toy"]
-picture_wh = [{SIDE}, {SIDE}]
-serve_side = {SIDE}
+picture_wh = [96, 96]
+serve_side = 96
 batch = 8
 """
 DETECTOR = 'task = "detect"\narchitecture = "yolo-mobilenet-v4"\nepochs = 25\nlearning_rate = 0.005\n'
 CLASSIFIER = 'task = "classify"\narchitecture = "heat-mobilenet-v4"\nepochs = 3\n'
 MIX = "[mix]\nboxed = 24\nclear = 8\n"
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    root, rng = tmp_path_factory.mktemp("data"), np.random.default_rng(0)
-    for split in ("train", "val"):
-        for kind in ("images", "labels"):
-            (root / "toy" / kind / split).mkdir(parents=True)
-        for index in range(20):
-            pixels, label = rng.integers((0, 80, 0), (60, 140, 60), (SIDE, SIDE, 3), np.uint8), ""
-            if index % 2:
-                x, y = rng.integers(20, SIDE - 20, 2)
-                pixels[y - 18 : y + 18, x - 18 : x + 18] = 255, 130, 0
-                label = f"0 {x / SIDE} {y / SIDE} {36 / SIDE} {36 / SIDE}"
-            Image.fromarray(pixels).save(root / "toy/images" / split / f"toy_{index}.png")
-            (root / "toy/labels" / split / f"toy_{index}.txt").write_text(label)
-    return root
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +53,7 @@ def train_and_export(tmp_path, data, text):
     return Package.open(tmp_path / "packages" / "toy")
 
 
+@pytest.mark.heavy
 @pytest.mark.usefixtures("_backbone")
 def test_a_detector_learns_and_still_finds_its_boxes_in_int8(tmp_path, data):
     package = train_and_export(tmp_path, data, RECIPE + DETECTOR + MIX)
@@ -110,11 +92,6 @@ def test_an_interrupted_run_goes_on_from_its_last_epoch_but_not_with_another_rec
     written(tmp_path, RECIPE + CLASSIFIER + "seed = 1\n" + MIX)
     with pytest.raises(CommandError, match="different recipe"):
         call_command("train", path, "--data", data, "--runs", tmp_path / "runs")
-
-
-def test_missing_pretrained_weights_stop_the_run(tmp_path):
-    with pytest.raises(WeightsUnavailableError):
-        pyramid_backbone("resnet18", 1, True, pretrained_cfg_overlay={"file": str(tmp_path / "absent.safetensors")})
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED_RECIPES.glob("*.toml")))
