@@ -50,6 +50,7 @@ ALLOWED = {
     "POST /cards/{card_id}/files/{file_id}/unreadable": SENDERS,
     **dict.fromkeys(["OPTIONS /resumable/", "POST /resumable/"], SENDERS),
     **{f"{method} /resumable/{{transfer_id}}": SENDERS for method in ("HEAD", "PATCH", "DELETE")},
+    **dict.fromkeys(["GET /maps", "GET /maps/{map_id}/file", "GET /hillshade/{zoom}/{x}/{y}", "GET /coverage"], PEOPLE),
     **dict.fromkeys(["GET /wall", "GET /figures", "GET /flights", "GET /flights/{flight_id}"], PEOPLE),
     **{f"GET /flights/{{flight_id}}/{part}": PEOPLE for part in ("frames", "mop-up", "mop-up/export")},
     **{f"{method} /flights/{{flight_id}}/hotspots/{{number}}/done": OPERATORS for method in ("POST", "DELETE")},
@@ -80,7 +81,7 @@ def test_each_route_admits_only_its_audience(who, drone, client_of, monkeypatch)
     ids = {"upload_id": frame.upload_id, "frame_id": frame.id, "drone_id": drone.id, "zone_id": 1}
     ids |= {"incident_id": Incident.objects.get().id, "sighting_id": review_list().get().id}
     ids |= {"card_id": Card.objects.create(sender=frame.sender).id, "file_id": 1, "transfer_id": frame.upload_id}
-    ids |= {"flight_id": frame.upload.flight_id, "number": 1}
+    ids |= {"flight_id": frame.upload.flight_id, "number": 1, "map_id": 1, "zoom": 0, "x": 0, "y": 0}
     owner = drone if who == "drone" else User.objects.create(username="someone", role=who[:8])
     client = Client(enforce_csrf_checks=True) if who == "anonymous" else client_of(owner)
 
