@@ -92,7 +92,7 @@ class DestinationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 @admin.register(Delivery)
 class DeliveryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["created_at", "destination", "kind", "title", "state", "attempts", "error"]
+    list_display = ["written", "destination", "title", "state", "attempts", "error"]
     list_display_links = ["title"]
     list_filter = ["state", "destination", "kind"]
     list_select_related = ["destination"]
@@ -100,8 +100,14 @@ class DeliveryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     fields = ["destination", "kind", "title", "text", "created_at", "state", "attempts", "error", "sent_at"]
     actions = ["retry", "give_up"]
 
+    Media = DestinationAdmin.Media
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "Delivery log"})
+
+    @admin.display(ordering="created_at")
+    def written(self, delivery: Delivery) -> str:
+        return wording.moment(delivery.created_at)
 
     def text(self, delivery: Delivery) -> str:
         return linebreaksbr(delivery.body)

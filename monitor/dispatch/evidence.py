@@ -35,12 +35,13 @@ def boxed_picture(frame_id: int) -> bytes | None:
 
 def _draw_boxes(image: Image.Image, frame: Frame) -> None:
     """White on black, which shows on flame and on smoke, and when printed in grey."""
-    canvas, scale = ImageDraw.Draw(image), image.width / frame.width
+    canvas, scale, pen = ImageDraw.Draw(image), image.width / frame.width, image.width // 400 + 1
     for detection in frame.detections:
         left, top, right, bottom = (edge * scale for edge in detection["box"])
-        canvas.rectangle((left - 1, top - 1, right + 1, bottom + 1), outline="black", width=4)
-        canvas.rectangle((left, top, right, bottom), outline="white", width=2)
-        canvas.text((left + 2, max(top - 22, 2)), detection["label"], font_size=18, stroke_width=2, stroke_fill="black")
-    for x, y in frame.sightings.filter(marked_xy__isnull=False).values_list("marked_xy", flat=True):
-        canvas.circle((x * scale, y * scale), 15, outline="black", width=5)
-        canvas.circle((x * scale, y * scale), 14, outline="white", width=3)
+        canvas.rectangle((left - pen, top - pen, right + pen, bottom + pen), outline="black", width=3 * pen)
+        canvas.rectangle((left, top, right, bottom), outline="white", width=pen)
+        corner = (left + pen, max(top - 15 * pen, pen))
+        canvas.text(corner, detection["label"], font_size=12 * pen, stroke_width=pen, stroke_fill="black")
+    for x, y in filter(None, frame.sightings.values_list("marked_xy", flat=True)):
+        canvas.circle((x * scale, y * scale), 10 * pen, outline="black", width=3 * pen)
+        canvas.circle((x * scale, y * scale), 9 * pen, outline="white", width=pen)

@@ -55,5 +55,5 @@ def picture(request: HttpRequest, frame_id: int) -> HttpResponse:
 def _telling_frames(incident: Incident) -> list[Frame]:
     """Its main evidence, and the first and the latest."""
     seen = incident.sightings.order_by("captured_at", "id").values_list("frame", flat=True)
-    frames = Frame.objects.filter(id__in=[incident.frame_id, seen.first(), seen.last()])
+    frames = Frame.objects.filter(id__in=[incident.frame_id, *seen[:1], *seen.reverse()[:1]])
     return list(frames.select_related("upload__drone", "upload__user").order_by("captured_at", "id"))

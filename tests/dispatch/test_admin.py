@@ -54,6 +54,7 @@ def test_a_new_destination_hears_of_what_is_burning_in_its_area(save, hook, sigh
             {"kind": "apprise", "url": "mailto://u:s3cret@{}?from=a@example.org&to=b@example.org,c@example.org"},
             "each recipient",
         ),
+        ({"kind": "apprise", "url": "json://{}/a, nothing://s3cret"}, "not an address that Apprise knows"),
         ({"kind": "tak", "url": "tcp://s3cret"}, "tls://HOST:8089 or tcp://HOST:8087."),
         ({"kind": "tak", "url": "tls://{}", "tls_identity": "s3cret"}, "must be a certificate and its key"),
         ({"kind": "tak", "url": "tls://{}", "tls_authority": "é"}, "not a certificate in PEM form"),

@@ -88,6 +88,17 @@ def test_a_destination_has_one_courier_until_that_ones_lease_runs_out(hook, dest
     assert len(hook.received) == 1
 
 
+def test_a_slow_courier_keeps_its_lease(hook, destination_for, sight, step, monkeypatch):
+    destination_for(hook.up())
+    sight(seen(ground()))
+    duties.write_messages([])
+    monkeypatch.setattr(courier, "_running", set(courier.claim_due()))
+    for _ in range(4):
+        step(seconds=courier.LEASE.seconds / 2)
+        courier.start_due()
+    assert hook.received == []
+
+
 def test_an_email_carries_the_picture(mailbox, destination_for, sight, step):
     destination_for(mailbox.up(), wants_pictures=True)
     sight(seen(ground()))

@@ -8,12 +8,13 @@ from lxml import html
 from PIL import Image
 
 from monitor.dispatch import api
+from monitor.dispatch.evidence import boxed_picture
 from monitor.dispatch.models import CapEdition
 from monitor.exercise.removal import remove_exercises
 from monitor.fleet.models import Drone
-from monitor.incidents import actions
+from monitor.incidents import actions, triage
 from monitor.incidents.models import Incident
-from tests.apps.scenes import bearing, ground, seen, under_the_drone
+from tests.apps.scenes import bearing, ground, report, seen, under_the_drone
 from tests.dispatch.schemas import HOSTILE, valid
 
 
@@ -114,6 +115,13 @@ def test_a_kmz_holds_the_pictures_and_survives_a_lost_one(export, sight):
     archive = ZipFile(BytesIO(export("kmz")))
     assert archive.namelist() == ["doc.kml", "pictures/1.jpg"]
     assert Image.open(archive.open("pictures/1.jpg")).format == "JPEG"
+
+
+def test_a_picture_shows_where_a_person_pointed(drone, operator):
+    frame = report(drone)
+    plain = boxed_picture(frame.id)
+    triage.open_on_frame(frame, operator, "smoke", 500, 400)
+    assert boxed_picture(frame.id) != plain
 
 
 def test_one_incident_comes_with_its_hotspots(export, sight):

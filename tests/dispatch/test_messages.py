@@ -1,15 +1,20 @@
 """Who is told what, and when."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 from shapely import Point
 from shapely.geometry import mapping
 
+from monitor.console.management.commands.scheduler import WARM_UP_S
 from monitor.dispatch import briefings, duties
 from monitor.dispatch.models import Cursor, Delivery
 from monitor.fleet.models import Drone
 from monitor.incidents import actions, rearranging
+from monitor.incidents.models import Zone
 from monitor.ingest.health import Fault
-from tests.apps.scenes import ORIGIN, bearing, ground, seen, under_the_drone
+from tests.apps.scenes import NOON, ORIGIN, bearing, ground, seen, under_the_drone
 
 WORKER = Fault(key="worker", text="No worker is running.", notifies=True)
 
@@ -103,6 +108,32 @@ def test_those_told_follow_a_pin_out_of_their_area_and_back(subscribe, sight, he
     assert moved["incident"]["lat"] == pytest.approx(ORIGIN.at(0, 3000).lat, abs=1e-6)
     rearranging.undo(fire, operator)
     assert [message["incident"]["lat"] for message in hear()] == [39.2]
+
+
+def test_a_position_that_sightings_move_is_told_after_a_pause(subscribe, sight, hear):
+    subscribe()
+    sight(seen(ground(error_m=120), "smoke"))
+    hear()
+    for second in range(1, 4):
+        sight(seen(ground(north=100, error_m=10), "smoke"), at_s=second)
+    assert hear(seconds=60) == []
+    (moved,) = hear(seconds=61)
+    assert moved["incident"]["lat"] == pytest.approx(ORIGIN.at(0, 100).lat, abs=1e-4)
+    assert hear(minutes=2) == []
+
+
+def test_a_fire_inside_a_zone_is_told_only_once_confirmed(subscribe, sight, hear, judge, operator):
+    subscribe()
+    area, later = mapping(Point(ORIGIN.lon, ORIGIN.lat).buffer(0.01)), timezone.now() + timedelta(days=1)
+    Zone.objects.create(
+        name="Burn", area=area, starts_at=NOON - timedelta(days=1), expires_at=later, created_by=operator
+    )
+    fire = sight(seen(ground()))
+    assert (fire.status, hear() + hear(minutes=10)) == ("silenced", [])
+    actions.claim(fire, operator)
+    assert hear() == []
+    judge(fire, "wildfire")
+    assert gist(hear()) == [("alert", fire.id, "confirmed")]
 
 
 def test_a_merge_leads_those_told_to_the_other_incident_and_its_undoing_back(subscribe, sight, hear, operator):
@@ -228,8 +259,6 @@ def test_a_fault_is_told_once_and_its_end_only_to_those_told(subscribe, hear):
 
 
 def test_neither_a_blip_nor_a_restarted_schedulers_silence_is_told(subscribe, hear):
-    from monitor.console.management.commands.scheduler import WARM_UP_S
-
     subscribe()
     assert hear(WORKER) + hear(seconds=2) + hear(seconds=6) + hear(WORKER, seconds=1) == []
     assert len(hear(WORKER, seconds=6)) == 1

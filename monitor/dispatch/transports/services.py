@@ -31,10 +31,7 @@ TONES: dict[str, str] = {
 
 
 def check(destination: Destination) -> None:
-    services = list(_apprise(destination))
-    if not services:
-        raise ValidationError({"url": "This is not an address that Apprise knows, such as mailtos://… or twilio://…"})
-    if sum(len(service) // (service.retry + 1) for service in services) > 1:
+    if sum(len(service) // (service.retry + 1) for service in _apprise(destination)) > 1:
         raise ValidationError(
             {"url": "Give each recipient a destination, or use a mailing list: a retry would tell them all again."}
         )
@@ -72,4 +69,6 @@ def _apprise(destination: Destination) -> "Apprise":
     asset = AppriseAsset(
         app_id="Emberwatch", app_desc="Emberwatch", app_url="", image_url_mask="", image_url_logo="", service_timeout=0
     )
-    return Apprise(destination.url, asset=asset)
+    if not (apprise := Apprise(asset=asset)).add(destination.url):
+        raise ValidationError({"url": "This is not an address that Apprise knows, such as mailtos://… or twilio://…"})
+    return apprise
