@@ -17,17 +17,17 @@ from monitor.maps.models import terrain_paths
 def still_job(upload: Upload) -> StillJob:
     try:
         with upload.file.open() as file:
-            return StillJob(file.read(), _circumstances(upload), _reported_pose(upload))
+            return StillJob(file.read(), circumstances_of(upload), _reported_pose(upload))
     except FileNotFoundError as error:
         raise UnreadableMedia("The file is missing from the server's storage.") from error
 
 
 def survey_job(upload: Upload) -> SurveyJob:
     sidecar = Path(upload.sidecar.file.path) if upload.sidecar else None
-    return SurveyJob(Path(upload.file.path), sidecar, _circumstances(upload))
+    return SurveyJob(Path(upload.file.path), sidecar, circumstances_of(upload))
 
 
-def _circumstances(upload: Upload) -> Circumstances:
+def circumstances_of(upload: Upload) -> Circumstances:
     zone, fields = clock_zone(upload.drone.time_zone if upload.drone else ""), upload.fields
     return Circumstances(
         fields.overrides, zone, fields.modality, upload.mop_up, terrain_paths(), settings.MAX_STILL_PIXELS

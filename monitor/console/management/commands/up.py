@@ -32,4 +32,4 @@ class Command(DatabaseCommand):
 
             descriptor = listener.fileno()
             web = Child(["web", "--host", host, "--fd", str(descriptor)], [descriptor])
-            supervise([web, Child(["worker"]), Child(["streams"]), Child(["scheduler"])])
+            supervise([web, Child(["worker"]), Child(["streams"]), Child(["scheduler"]), Child(["trainer"])])

@@ -1,0 +1,5 @@
+"""Teaches the judging model a site's false alarms, by changing only the head of the model that is served.
+
+The head learns from what the quantised backbone really gives it, in the windows at which the pipeline really looks.
+So nothing is downloaded or quantised again, and the result runs exactly as fast.
+"""

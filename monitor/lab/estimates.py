@@ -1,0 +1,26 @@
+"""How long training will take: by rates measured on one core, corrected by this site's last such job."""
+
+from dataclasses import dataclass
+
+from monitor.lab.models import Job, Role
+
+REFIT_START_S, REFIT_PICTURE_S, MOST_REFIT_PICTURES = 60, 0.15, 1000
+EXPORT_S = 60
+PICTURE_S = {Role.RGB_DETECT: 0.1, Role.RGB_VERIFY: 0.3, Role.THERMAL_DETECT: 0.06}
+CLASSIFIER_PICTURE_S = 0.02
+
+
+@dataclass(frozen=True)
+class Estimate:
+    nominal_s: float
+    seconds: float
+    is_local: bool
+
+
+def estimate(kind: str, role: str, pictures: int, epochs: int) -> Estimate:
+    if kind == Job.Kind.REFIT:
+        nominal_s = REFIT_START_S + REFIT_PICTURE_S * min(pictures, MOST_REFIT_PICTURES)
+    else:
+        nominal_s = EXPORT_S + PICTURE_S.get(Role(role), CLASSIFIER_PICTURE_S) * pictures * epochs
+    last = Job.objects.filter(kind=kind, role=role, status=Job.Status.DONE, nominal_s__gt=0).last()
+    return Estimate(nominal_s, nominal_s * (last.spent_s / last.nominal_s if last else 1), bool(last))

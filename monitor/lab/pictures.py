@@ -1,0 +1,61 @@
+"""Which of the datasets' pictures a job may use."""
+
+from collections.abc import Iterable
+
+from django.db.models import Count, Q, QuerySet
+
+from inference.lab.errors import LabError
+from inference.lab.examples import Split
+from monitor.lab.models import Dataset, Job, Picture, Role
+
+LEAST_FIRES_TO_REFIT = 20
+CLEAR, BOXED, UNBOXED = Q(has_fire=False), Q(is_boxed=True), Q(has_fire=True, is_boxed=False)
+
+
+def in_use(datasets: Iterable[Dataset]) -> QuerySet[Picture]:
+    return Picture.objects.filter(dataset__in=datasets, is_left_out=False).select_related("dataset")
+
+
+def to_learn_from(datasets: Iterable[Dataset], role: str) -> QuerySet[Picture]:
+    """A detector cannot learn from a fire that nobody has boxed. Nothing learns from a scene that any tests on."""
+    pictures = in_use(datasets)
+    tests = pictures.filter(split=Split.TEST)
+    pictures = pictures.exclude(Q(scene__in=tests.values("scene")) | Q(file__in=tests.values("file")))
+    return pictures.exclude(UNBOXED) if role in (Role.RGB_DETECT, Role.THERMAL_DETECT) else pictures
+
+
+def check_enough(kind: str, pictures: QuerySet[Picture]) -> None:
+    fires = pictures.filter(has_fire=True)
+    if kind == Job.Kind.REFIT:
+        if not pictures.filter(CLEAR).exists():
+            raise LabError("These datasets have no picture without fire to learn from.")
+        if (count := fires.count()) < LEAST_FIRES_TO_REFIT:
+            raise LabError(
+                f"A refit needs {LEAST_FIRES_TO_REFIT} pictures of fire outside the test split, to keep seeing fire, "
+                f"and these datasets have {count}. Import a public dataset, and choose it as well."
+            )
+        return
+    for split, words in ((Split.TRAIN, "training"), (Split.VAL, "validation")):
+        if not fires.filter(split=split).exists():
+            raise LabError(
+                f"The {words} split has no picture of fire that this model can learn from. "
+                "Splits go by flight or scene, so fires from at least three are needed, and a detector needs boxes."
+            )
+
+
+def marks_of(picture: Picture) -> set[str]:
+    """By which `Version.learnt` knows it again, also in another dataset."""
+    return {picture.scene, picture.path.stem}
+
+
+def counts_by_split(dataset: Dataset) -> list[dict[str, object]]:
+    counts = {
+        "boxed": Count("id", filter=BOXED),
+        "unboxed": Count("id", filter=UNBOXED),
+        "clear": Count("id", filter=CLEAR),
+        "scenes": Count("scene", distinct=True),
+    }
+    names = {Split.TRAIN: "Training", Split.VAL: "Validation", Split.TEST: "Test"}
+    return [
+        {"name": name, **in_use([dataset]).filter(split=split).aggregate(**counts)} for split, name in names.items()
+    ]

@@ -1,0 +1,1 @@
+"""What `emberwatch trainer` does. The web process imports none of it."""

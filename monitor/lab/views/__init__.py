@@ -1,0 +1,1 @@
+"""The lab's pages. `urls` lets only admins at any of them."""
