@@ -46,7 +46,7 @@ function drawTile(tile, drone) {
   const problem = unanalysed(drone);
   const isOld = Boolean(frame) && secondsSince(frame.captured_at) > drone.silence_s;
   const kind = frame && kindOf(frame);
-  tile.className = `tile ${problem && kind !== "alert" ? "unanalysed" : kind ?? ""} ${isOld ? "old" : ""}`;
+  tile.className = `tile ${problem && !frame?.detections.length ? "unanalysed" : kind ?? ""} ${isOld ? "old" : ""}`;
 
   const facts = [drone.state && capitalised(drone.state), drone.battery_percent !== null && `Battery ${Math.round(drone.battery_percent)}%`];
   draw(header, [drone.name, facts], () => [
