@@ -61,4 +61,5 @@ def _is_blind(stream: Stream) -> bool:
 def _blindness(stream: Stream) -> Fault:
     condition = "not connected" if stream.state == StreamState.CONNECTING else stream.state
     text = f"The stream from {stream.drone} is {condition}, so nothing that it flies over is being seen."
-    return Fault(key=f"stream:{stream.drone_id}", text=text, drone_id=stream.drone_id)
+    in_flight = stream.drone.state == State.FLYING
+    return Fault(key=f"stream:{stream.drone_id}", text=text, notifies=in_flight, drone_id=stream.drone_id)

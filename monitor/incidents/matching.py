@@ -11,7 +11,7 @@ from typing import TypeVar
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from inference.analysis import SOURCES
+from inference.analysis import SOURCES, UNBOXED_LABEL
 from inference.geo import Location, Method, bearing_passes, distance_m, triangulate
 from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import BY_HAND, Incident, Observation, Sighting, review_list
@@ -37,8 +37,8 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
     others = [other.incident_id or 0 for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
     if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
-    if glimpsed := _glimpsed_before(sighting, current.exclude(id__in=others)):
-        return glimpsed
+    if watched := _being_watched(sighting, current.exclude(id__in=others)):
+        return watched
     previous = _on_the_same_pass(sighting, Sighting.objects.filter(realm=sighting.realm, incident__isnull=False))
     incident = previous.incident if previous else None
     left_behind = incident and sighting.error_m and sighting.metres_from(incident) > sighting.error_m
@@ -46,25 +46,37 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
 
 
 def repeats_of(sighting: Sighting) -> list[Sighting]:
-    """Weak sightings of the same place in other shots."""
+    """Weak sightings of the same kind of thing, at the same place, in other shots."""
     at, frame = sighting.captured_at, sighting.frame
     weak = review_list().filter(realm=sighting.realm, captured_at__range=(at - REPEAT, at + REPEAT))
     weak = weak.exclude(frame__in=[frame.id, frame.partner_id or frame.id])
+    weak = weak.filter(id__in=[other.id for other in weak.only("labels") if _kinds(other) & _kinds(sighting)])
     same_place = [other for other in _in_sight(sighting, weak) if _mismatch(sighting, other) is not None]
     previous = _on_the_same_pass(sighting, weak)
     return same_place or ([previous] if previous else [])
 
 
-def _glimpsed_before(sighting: Sighting, incidents: QuerySet[Incident]) -> Incident | None:
-    """Opened by this sender's weak, vague glimpses as it came up to the fire. The pin moves to the clear view."""
-    if not sighting.is_alert or not sighting.on_the_ground:
+def _kinds(sighting: Sighting) -> set[str]:
+    """A strong sighting explains any weak one beside it."""
+    if sighting.is_alert or UNBOXED_LABEL in sighting.labels:
+        return {"source", "smoke"}
+    return {"source" if label in SOURCES else label for label in sighting.labels}
+
+
+def _being_watched(sighting: Sighting, incidents: QuerySet[Incident]) -> Incident | None:
+    """What this sender saw moments ago reaches further: a wide fire is placed afresh in each frame, a piece at a time.
+
+    The extra reach is the newcomer's error, so another fire breaks away as soon as it is seen well.
+    """
+    if not sighting.is_alert or not (circle := sighting.circle):
         return None
     at = sighting.captured_at
-    recent = incidents.filter(sightings__sender=sighting.sender, sightings__captured_at__range=(at - SAME_PASS, at))
-    for incident in recent.filter(is_alert=False, status=Incident.Status.NEW):
-        if incident.on_the_ground and sighting.metres_from(incident) <= (incident.error_m or 0) + (
-            sighting.error_m or 0
-        ):
+    watched = Sighting.objects.filter(sender=sighting.sender, captured_at__range=(at - SAME_PASS, at))
+    for incident in sorted(incidents.filter(id__in=watched.values("incident")), key=sighting.metres_from):
+        is_a_glimpse = not incident.is_alert and incident.status == Incident.Status.NEW  # its pin will move here
+        reach_m = max(settings.MERGE_DISTANCE_M, (incident.error_m or 0) if is_a_glimpse else 0)
+        is_open = incident.on_the_ground and not incident.is_muted and not _is_closed(incident)
+        if is_open and sighting.metres_from(incident) <= reach_m + min(circle.error_m, WIDEST_REACH_M):
             return incident
     return None
 

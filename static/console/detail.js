@@ -36,5 +36,5 @@ export function drawDetail() {
   drawEvidence(list, subject ?? { id, frame_id: id });
   drawRecord(incident);
   const undoable = recordOf(incident)?.can_undo;
-  draw(part("tools"), [shown, incident?.version, undoable, incident?.sighting_count > 1], () => (incident ? tools(incident, undoable) : []));
+  draw(part("tools"), [shown, incident?.version, method, undoable, incident?.sighting_count > 1], () => (incident ? tools(incident, undoable) : []));
 }

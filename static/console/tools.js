@@ -17,6 +17,7 @@ const DEGREE_M = 111195;
 export function tools(incident, undoable) {
   const { id } = incident;
   const disabled = !isInHand(incident);
+  const formats = Object.entries(EXPORTS).filter(([format]) => format !== "cot" || incident.method);
   const changes = [
     keyed("Undo", "u", () => change(incident, "undo").catch(complain), { disabled: !undoable, title: undoable ?? "" }),
     keyed("Move pin", "p", () => movePin(incident), { disabled }),
@@ -28,7 +29,7 @@ export function tools(incident, undoable) {
     ...(config.canOperate ? changes : []),
     el("a", { className: "button", href: `/incidents/${id}/report/`, target: "_blank" }, "Report"),
     el("details", { className: "exports" }, el("summary", { className: "button" }, "Export"),
-      el("p", { className: "actions" }, ...Object.entries(EXPORTS).map(([format, name]) =>
+      el("p", { className: "actions" }, ...formats.map(([format, name]) =>
         el("a", { href: `/api/v1/incidents/${id}/export?format=${format}`, download: "" }, name)))),
   ];
 }

@@ -139,6 +139,23 @@ def test_a_weak_sighting_waits_for_review_and_opens_an_incident_when_it_repeats(
     assert event_types() == ["review.listed", "review.listed", "incident.opened", "review.cleared"]
 
 
+def test_a_weak_flame_does_not_repeat_weak_smoke(drone):
+    report(drone, seen(ground(), "smoke", weak=True))
+    report(drone, seen(ground(), weak=True), at_s=5)
+    assert (Incident.objects.count(), review_list().count()) == (0, 2)
+
+
+def test_a_second_fire_that_a_drone_comes_up_to_breaks_away_once_it_is_seen_well(drone):
+    report(drone, seen(ground()))
+    for second, error_m in enumerate([260, 200, 160], 1):
+        report(drone, seen(ground(300, error_m=error_m), "smoke"), at_s=second)
+    assert Incident.objects.count() == 1
+    report(drone, seen(ground(300, error_m=30), "smoke"), at_s=9)
+    assert [
+        round(miss_m(each, east)) for each, east in zip(Incident.objects.order_by("id"), (0, 300), strict=True)
+    ] == [0, 0]
+
+
 def test_fire_after_closing_alarms_again_even_from_a_late_frame(drone, operator):
     report(drone, seen(ground()), at_s=100)
     actions.claim(first := Incident.objects.get(), operator)

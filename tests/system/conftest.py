@@ -2,6 +2,7 @@ import itertools
 import os
 import re
 import shutil
+import uuid
 from contextlib import ExitStack
 
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.shared import sample, unavailable
 from tests.site import PATIENCE_S, Site, server_urls
+from tests.system.console import PASSWORD
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -59,6 +61,20 @@ def browser():
         unavailable("Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+
+
+@pytest.fixture
+def console(site, open_page):
+    def sign_in(role="operator"):
+        page = open_page(site.add_user(f"{role}-{uuid.uuid4().hex[:4]}", role)[1])
+        for field in page.locator("input[type=password]").all():
+            field.fill(PASSWORD)
+        page.get_by_role("button", name="Save and sign in").click()
+        expect(page.locator("#vitals")).to_contain_text("Live")
+        page.evaluate("window.neverReloaded = true")
+        return page
+
+    return sign_in
 
 
 @pytest.fixture

@@ -1,42 +1,20 @@
 import json
 import re
 import subprocess
-import uuid
 
 import numpy as np
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from tests.clips import write_clip, write_srt
 from tests.shared import sample
-
-PASSWORD = "a long walk in the hills"
-
-
-@pytest.fixture
-def console(site, open_page):
-    def sign_in(role="operator"):
-        name = f"{role}-{uuid.uuid4().hex[:4]}"
-        page = open_page(site.add_user(name, role)[1])
-        for field in page.locator("input[type=password]").all():
-            field.fill(PASSWORD)
-        page.get_by_role("button", name="Save and sign in").click()
-        expect(page.locator("#vitals")).to_contain_text("Live")
-        page.evaluate("window.neverReloaded = true")
-        return page
-
-    return sign_in
+from tests.system.console import PASSWORD, row_at
 
 
 def curl(site, path, **fields):
     form = [part for name, value in {"file": f"@{path}", **fields}.items() for part in ("-F", f"{name}={value}")]
     command = ["curl", "-fsS", "--noproxy", "*", "-H", f"Authorization: Bearer {site.drone}", *form]
     return json.loads(subprocess.check_output([*command, f"{site.url}/api/v1/uploads"]))["id"]
-
-
-def row_at(page, place):
-    return page.locator("#incidents li", has_text=f"{place['lat']:.5f}, {place['lon']:.5f}")
 
 
 def test_the_printed_link_makes_the_first_admin_once_who_can_enrol_a_drone(site, open_page, fire):
@@ -66,25 +44,25 @@ def test_curl_uploads_appear_as_incidents_on_an_open_page(site, console, fires, 
         number = re.search(r"#(\d+)", row_at(page, place).inner_text())[1]
         expect(page.get_by_role("button", name=f"Incident {number}, new")).to_be_in_viewport()
     row_at(page, places[-1]).click()
-    expect(page.locator("#facts")).to_contain_text("where the drone was")
+    expect(page.locator("#position")).to_contain_text("where the drone was")
     expect(page.locator(".picture .box").first).to_be_visible()
     page.wait_for_function("document.querySelector('.picture img').naturalWidth > 0")
     expect(page).to_have_title(re.compile("FIRE"))
     assert page.evaluate("window.neverReloaded")
 
 
-def test_an_acknowledgement_is_seen_by_a_viewer_who_cannot_give_one(site, console, fire, new_place):
+def test_a_claim_is_seen_by_a_viewer_who_can_change_nothing(site, console, fire, new_place):
     operator, viewer, place = console(), console("viewer"), new_place()
     site.upload(fire, **place)
     for page in (viewer, operator):
         row_at(page, place).click()
-        expect(page.locator("#facts")).to_contain_text(f"{place['lat']:.5f}")
-    expect(viewer.locator("#heading").get_by_role("button", name="Acknowledge")).to_have_count(0)
+        expect(page.locator("#position")).to_contain_text(f"{place['lat']:.5f}")
+    expect(viewer.get_by_role("button", name=re.compile("Claim|Wildfire|Undo|Mark|Draw"))).to_have_count(0)
 
-    operator.locator("#heading").get_by_role("button", name="Acknowledge").click()
-    expect(viewer.locator("#heading")).to_contain_text("By operator-")
-    operator.once("dialog", lambda dialog: dialog.accept())
-    operator.get_by_role("button", name="Close incident").click()
+    operator.get_by_role("button", name="Claim", exact=True).click()
+    expect(viewer.locator("#heading")).to_contain_text("Claimed by operator-")
+    operator.get_by_role("button", name="Out", exact=True).click()
+    operator.get_by_role("button", name="Close it").click()
     expect(row_at(viewer, place)).to_have_count(0)
 
 
