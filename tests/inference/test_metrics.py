@@ -3,7 +3,7 @@ import pytest
 
 from inference.boxes import Boxes, surroundings
 from inference.evaluation.metrics import Rate, average_precision, precision_recall
-from inference.serving.detector import distinct
+from inference.serving.detector import distinct, voted
 
 A, B, ELSEWHERE = (0, 0, 10, 10), (20, 20, 30, 30), (50, 50, 60, 60)
 
@@ -37,6 +37,14 @@ def test_tied_scores_are_one_point_on_the_curve():
 @pytest.mark.parametrize(("rate", "interval"), [(Rate(9, 10), (0.596, 0.982)), (Rate(0, 90), (0, 0.041))])
 def test_wilson_intervals(rate, interval):
     assert rate.interval == pytest.approx(interval, abs=1e-3)
+
+
+def test_a_kept_box_moves_towards_those_of_its_class_that_agree_with_it():
+    beside, point = (2, 0, 12, 10), (70, 70, 70, 70)
+    found = boxes((A, 0.6), (beside, 0.2), (beside, 0.5), (B, 0.4), (point, 0.1), classes=[0, 0, 1, 0, 0])
+    kept = voted(found, np.array([0, 4]))
+    assert kept.xyxy == pytest.approx(np.array([(0.5, 0, 10.5, 10), point]))
+    assert kept.scores == pytest.approx([0.6, 0.1])
 
 
 def test_a_box_inside_a_better_one_of_its_class_is_dropped():
