@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import asdict
 from datetime import datetime
 
 import pytest
@@ -105,7 +106,7 @@ def test_a_cue_cut_anywhere_never_gives_part_of_a_number(read, cue):
     (whole,) = read(cue)
     for length in range(len(TIMECODE), len(cue)):
         cut = read(f"{cue}\n{cue[:length]}")[-1]
-        assert all(value in (None, getattr(whole, name)) for name, value in vars(cut).items() if name != "clock")
+        assert all(value in (None, getattr(whole, name)) for name, value in asdict(cut).items() if name != "clock")
 
 
 def test_a_films_subtitles_are_refused(read):

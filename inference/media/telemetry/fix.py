@@ -4,7 +4,7 @@ from datetime import datetime
 METRES_PER_FOOT = 0.3048
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Fix:
     """One moment of a flight. What was not recorded is None. Angles are degrees, as in a Pose."""
 

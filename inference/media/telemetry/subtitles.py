@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, pairwise
 
 from inference.media.errors import UnreadableMedia
 from inference.media.telemetry.cue import read_cue
@@ -48,8 +49,10 @@ def _cues(text: str) -> Iterator[Cue]:
     if start is None:
         yield from ((None, cue) for cue in _UNTIMED_START.split(text) if cue.strip())
         return
-    parts = start.split(text.replace("\\N", "\n"))
-    for hours, minutes, seconds, cue in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
+    for found, following in pairwise(chain(start.finditer(text), [None])):  # one at a time: a long flight has many
+        assert found
+        (hours, minutes, seconds), end = found.groups(), following.start() if following else None
+        cue = text[found.end() : end].replace("\\N", "\n")
         yield round(int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")), 6), cue
 
 
