@@ -43,6 +43,7 @@ function metresApart(a, b) {
 async function movePin(incident) {
   const point = canPick() ? await pickPoint(`Click where #${incident.id} is.`, "Type it instead") : [];
   if (!point) return;
+  const pinned = { lat: incident.lat ?? incident.origin_lat, lon: incident.lon ?? incident.origin_lon };
   const unitM = isMetric() ? 1 : FOOT_M;
   ask("pin", {
     title: `Move the pin of #${incident.id}`,
@@ -53,7 +54,7 @@ async function movePin(incident) {
       form.querySelector("[data-unit]").textContent = isMetric() ? "metres" : "feet";
       // A dropped minus sign or swapped fields show here as thousands of kilometres.
       form.oninput = () => {
-        const metres = metresApart(incident, { lat: form.lat.valueAsNumber, lon: form.lon.valueAsNumber });
+        const metres = metresApart(pinned, { lat: form.lat.valueAsNumber, lon: form.lon.valueAsNumber });
         form.querySelector("[data-moved]").textContent = Number.isFinite(metres) ? `That is ${length(metres)} from the present pin.` : "";
       };
       form.oninput();
