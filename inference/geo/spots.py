@@ -103,7 +103,7 @@ def _joined(spot: Patch, patch: Patch) -> Patch:
     placed = patch if patch.error_m < _MUCH_SURER * spot.error_m else spot
     return replace(
         placed,
-        radius_m=spot.radius_m + _NEW_RADIUS_SHARE * (patch.radius_m - spot.radius_m),
+        radius_m=spot.radius_m + max(_NEW_RADIUS_SHARE, 1 / (spot.count + 1)) * (patch.radius_m - spot.radius_m),
         peak_c=max((each.peak_c for each in (spot, patch) if each.peak_c is not None), default=None),
         count=spot.count + patch.count,
     )

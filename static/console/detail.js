@@ -16,7 +16,10 @@ export function drawDetail() {
   const subject = selection();
   const { list, id } = state.selected ?? {};
   part("detail").hidden = !subject && list !== "frames";
-  if (shown !== `${list} ${id}`) part("detail").scrollTop = 0;
+  if (shown !== `${list} ${id}`) {
+    part("detail").scrollTop = 0;
+    if (list) scrollTo(0, 0); // on a phone, the details are above the lists
+  }
   shown = `${list} ${id}`;
   if (part("detail").hidden) return;
 

@@ -5,7 +5,8 @@ import { standing, STANDINGS } from "../shell/words.js";
 import { Marker } from "../vendor/maplibre-gl/maplibre-gl.mjs";
 import { anchor, placed } from "./map-layers.js";
 
-const ON_ITS_POINT = { anchor: "bottom", offset: [0, -7] }; // so as not to hide a small outline
+const ABOVE_PX = 22; // a pin stands on its point, so as not to hide a small outline
+const ALONG_PX = 60; // a bearing has no point, so its pin sits on its line
 const markers = new Map();
 
 export const placedDrones = () => state.status?.drones.filter(({ lat }) => lat !== null) ?? [];
@@ -14,11 +15,11 @@ export const placedDrones = () => state.status?.drones.filter(({ lat }) => lat !
 export function drawMarkers(map) {
   const stale = new Set(markers.keys());
 
-  function place(key, point, build, options = {}) {
+  function place(key, point, build, offset = [0, 0]) {
     stale.delete(key);
-    if (!markers.has(key)) markers.set(key, new Marker({ element: el("div", {}, build()), ...options }).setLngLat(point).addTo(map));
+    if (!markers.has(key)) markers.set(key, new Marker({ element: el("div", {}, build()) }).setLngLat(point).addTo(map));
     const marker = markers.get(key);
-    if (String(marker.getLngLat().toArray()) !== String(point)) marker.setLngLat(point);
+    if (marker.placed !== String([point, offset])) marker.setLngLat(point).setOffset(offset).placed = String([point, offset]);
     return marker.getElement().firstChild;
   }
 
@@ -30,9 +31,11 @@ export function drawMarkers(map) {
   }
   for (const list of ["review", "incidents"]) {
     for (const subject of placed(list)) {
-      const { id, realm } = subject;
-      const pin = place(`${list} ${id}`, anchor(subject), () => el("button", { tabIndex: -1, onclick: () => select(list, id) }, list === "review" ? "?" : String(id)), ON_ITS_POINT);
-      pin.className = `pin ${standing(subject)} ${realm}`;
+      const { id, realm, lat, bearing_deg } = subject;
+      const angle = (bearing_deg * Math.PI) / 180;
+      const offset = lat === null ? [ALONG_PX * Math.sin(angle), -ALONG_PX * Math.cos(angle)] : [0, -ABOVE_PX];
+      const pin = place(`${list} ${id}`, anchor(subject), () => el("button", { tabIndex: -1, onclick: () => select(list, id) }, list === "review" ? "?" : String(id)), offset);
+      pin.className = `pin ${standing(subject)} ${realm} ${lat === null ? "on-a-line" : ""}`;
       pin.ariaLabel = list === "review" ? "Weak sighting" : `Incident ${id}, ${STANDINGS[standing(subject)].toLowerCase()}`;
       pin.ariaCurrent = isSelected(list, id);
     }

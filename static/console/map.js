@@ -31,11 +31,12 @@ function moveView(markerKeys) {
   const chosen = selection();
   const isOutOfView = ({ lat, lon, state }) => state === "flying" && !map.getBounds().contains([lon, lat]);
   if (!document.getElementById("picking").hidden) return;
+  const isNewlyChosen = state.selected !== centredOn && chosen?.method;
   if (state.wantedView) {
     lookAt(state.wantedView);
     update({ wantedView: null });
-  } else if (isFollowing && (markerKeys !== framed || placedDrones().some(isOutOfView))) frameAll();
-  else if (state.selected !== centredOn && chosen?.method) lookAt(extentOf(chosen));
+  } else if (isNewlyChosen && !(isFollowing && state.selected.wasOffered)) lookAt(extentOf(chosen));
+  else if (isFollowing && (markerKeys !== framed || placedDrones().some(isOutOfView))) frameAll();
   framed = markerKeys;
   if (chosen || !state.selected) centredOn = state.selected;
 }

@@ -58,7 +58,7 @@ function situation(incident) {
   const judged = `${STANDINGS[verdict]}${verdict_reason ? ` (${verdict_reason})` : ""}, by ${judged_by} at ${judged_at && time(judged_at)}.`;
   const mute = () => `${judged} Muted until ${time(due_at)}.`;
   return {
-    new: () => `${alarm_text}${incident.alarmed_at ? ` at ${time(incident.alarmed_at)}` : ""}. ${verdict ? judged : "Nobody has claimed it."}`,
+    new: () => `${incident.alarm_reason === "first" ? "" : `${alarm_text}. `}Nobody has claimed it since ${time(incident.alarmed_at)}. ${verdict ? judged : ""}`,
     silenced: () => `Inside ${incident.zone}, so it sounds no alarm.`,
     claimed: () => `Claimed by ${claimed_by}. It alarms again at ${time(due_at)} if it has no verdict.`,
     wildfire: () => judged,

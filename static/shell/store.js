@@ -44,7 +44,7 @@ export function loadSnapshot({ seq, unlisted, ...lists }) {
 
 /** A new fire takes the details panel only if that cannot move a button from under someone's hand. */
 function offer(incident) {
-  if (incident && isAlarming(incident) && !state.selected) state.selected = { list: "incidents", id: incident.id };
+  if (incident && isAlarming(incident) && !state.selected) state.selected = { list: "incidents", id: incident.id, wasOffered: true };
 }
 
 /** An answer to a request can overtake an event, or the other way round. */
