@@ -14,7 +14,7 @@ admin.site.login = login_required(accounts.admins_only)  # type: ignore[assignme
 
 urlpatterns = [
     path("", console.console, name="console"),
-    path("login/", auth_views.LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("login/", accounts.Login.as_view(), name="login"),
     path("logout/", auth_views.LogoutView.as_view(), name="logout"),
     path("setup/<token>/", accounts.first_admin, name="first_admin"),
     path("password/<uidb64>/<token>/", accounts.ChoosePassword.as_view(), name="choose_password"),

@@ -1,6 +1,8 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
@@ -9,7 +11,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
-from monitor.accounts.models import Principal, Token, User
+from monitor.accounts.links import choose_password_path
+from monitor.accounts.models import Token, User
 from monitor.fleet.models import Drone
 
 admin.site.unregister(Group)
@@ -17,9 +20,31 @@ admin.site.unregister(Group)
 
 @admin.action(description="Issue a new API token")
 def issue_tokens(model_admin: "admin.ModelAdmin[Any]", request: HttpRequest, owners: Any) -> HttpResponse:
-    issued: list[tuple[Principal, str]] = [(owner, Token.issue(owner)) for owner in owners]
-    context = {**model_admin.admin_site.each_context(request), "title": "New tokens", "issued": issued}
-    response = TemplateResponse(request, "admin/issued_tokens.html", context)
+    issued = [(owner, Token.issue(owner)) for owner in owners]
+    advice = "Copy each token now. Only its hash is kept, so it cannot be shown again."
+    return _show_once(model_admin, request, "API token", advice, issued)
+
+
+@admin.action(description="Make a link for choosing a new password")
+def issue_password_links(model_admin: "admin.ModelAdmin[Any]", request: HttpRequest, users: Any) -> HttpResponse:
+    site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+    issued = [(user, site + choose_password_path(user)) for user in users]
+    advice = "Give each link to its owner only. It works once, within three days."
+    return _show_once(model_admin, request, "password link", advice, issued)
+
+
+def _show_once(
+    model_admin: "admin.ModelAdmin[Any]", request: HttpRequest, what: str, advice: str, issued: list[tuple[Any, str]]
+) -> HttpResponse:
+    for owner, _ in issued:
+        model_admin.log_change(request, owner, f"Issued a new {what}.")
+    context = {
+        **model_admin.admin_site.each_context(request),
+        "title": f"New {what}s",
+        "advice": advice,
+        "issued": issued,
+    }
+    response = TemplateResponse(request, "admin/issued.html", context)
     add_never_cache_headers(response)
     return response
 
@@ -30,7 +55,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     list_filter = ["role", "is_active"]
     fieldsets = [(None, {"fields": ["username", "password", "role", "is_active", "first_name", "last_name", "email"]})]
     add_fieldsets = [(None, {"fields": ["username", "role", "usable_password", "password1", "password2"]})]
-    actions = [issue_tokens]
+    actions = [issue_tokens, issue_password_links]
 
 
 @admin.register(Drone)
@@ -51,7 +76,9 @@ class TokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     @admin.action(description="Revoke")
     def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> None:
-        count = tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+        for token in (live := tokens.filter(revoked_at=None)):
+            self.log_change(request, token, f"Revoked a token of {token.owner}.")
+        count = live.update(revoked_at=timezone.now())
         self.message_user(request, f"Revoked {count}.")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -59,3 +86,25 @@ class TokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def has_change_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
         return obj is None
+
+
+@admin.register(LogEntry)
+class AuditLog(admin.ModelAdmin):  # type: ignore[type-arg]
+    """What admins have done. Nobody can change it here."""
+
+    list_display = ["action_time", "user", "action_flag", "content_type", "object_repr", "details"]
+    list_filter = ["user", "content_type"]
+    list_select_related = ["user", "content_type"]
+    list_display_links = None
+
+    def details(self, entry: LogEntry) -> str:
+        return entry.get_change_message()
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: LogEntry | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: LogEntry | None = None) -> bool:
+        return False

@@ -80,5 +80,16 @@ class Token(models.Model):
         return owner
 
 
+class LoginAttempt(models.Model):
+    """Kept for a few minutes, unless it succeeds."""
+
+    username = models.CharField(max_length=150)
+    address = models.CharField(max_length=64)
+    at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.username} from {self.address}"
+
+
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,6 +1,6 @@
 from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
-from django.contrib.auth.views import PasswordResetConfirmView
+from django.contrib.auth.views import LoginView, PasswordResetConfirmView
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -9,6 +9,12 @@ from django.urls import reverse_lazy
 
 from monitor.accounts.links import opens_first_admin
 from monitor.accounts.models import Role, User
+from monitor.accounts.signing_in import ThrottledLogin
+
+
+class Login(LoginView):
+    form_class = ThrottledLogin
+    template_name = "accounts/login.html"
 
 
 class FirstAdminForm(UserCreationForm):  # type: ignore[type-arg]

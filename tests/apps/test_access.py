@@ -1,12 +1,14 @@
 import re
+from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
+from django.utils import timezone
 
 from monitor.accounts.links import first_admin_path
-from monitor.accounts.models import Token, User
+from monitor.accounts.models import LoginAttempt, Token, User
 from monitor.api import api
 from monitor.incidents.models import Incident, review_list
 from monitor.transfer.models import Card
@@ -156,3 +158,38 @@ def test_enrolling_prints_the_token_last_and_refuses_a_taken_name():
     assert (user.role, user.has_usable_password()) == ("operator", False)
     with pytest.raises(CommandError, match="already exists"):
         call_command("add_user", "duty")
+
+
+def test_guessing_is_stopped_without_locking_the_owner_out_elsewhere(operator, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    operator.set_password("right")
+    operator.save()
+
+    def attempt(password, address="127.0.0.1"):
+        return Client().post("/login/", {"username": "duty", "password": password}, REMOTE_ADDR=address)
+
+    assert all("correct username" in attempt("wrong").text for _ in range(10))
+    assert "Too many" in attempt("right").text
+    assert attempt("right", "127.0.0.2").status_code == 302
+    LoginAttempt.objects.update(at=timezone.now() - timedelta(minutes=6))
+    assert attempt("right").status_code == 302
+
+
+def test_an_admin_resets_a_password_and_the_audit_log_says_so_without_the_link(operator, client):
+    client.force_login(User.objects.create(username="chief", role="admin"))
+    page = client.post("/admin/accounts/user/", {"action": "issue_password_links", "_selected_action": operator.id})
+    link, owner = re.search(r"/password/[^<]+", page.text)[0], Client()
+    owner.post(owner.get(link).url, {f"new_{name}": value for name, value in PASSWORDS.items()})
+
+    assert Client().login(username="duty", password=PASSWORDS["password1"])
+    audit = client.get("/admin/admin/logentry/").text
+    assert ("Issued a new password link" in audit, link in audit) == (True, False)
+
+
+def test_pages_may_run_no_inline_or_foreign_script_and_reach_only_the_tile_servers(operator, settings):
+    settings.BASE_MAP = {"tiles": "", "attribution": ""}
+    policy = signed_in(operator).get("/")["Content-Security-Policy"]
+    assert policy.startswith("default-src 'self'; connect-src 'self';")
+    assert "script-src" not in policy
+    settings.BASE_MAP = {"tiles": "http://127.0.0.1:9/{z}/{x}/{y}.png?key=a", "attribution": ""}
+    assert "connect-src 'self' http://127.0.0.1:9 " in signed_in(operator).get("/")["Content-Security-Policy"]

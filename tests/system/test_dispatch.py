@@ -114,6 +114,6 @@ def test_each_message_arrives_once_through_outages_and_beside_a_hung_receiver(si
     expect(admin.get_by_text("N 39° 15.000′ W 008° 27.000′")).to_be_visible()  # noqa: RUF001
     expect(admin.get_by_role("img", name="Pin")).to_be_visible()
     assert admin.locator(".typed").last.inner_text() == f"Note: {NOTE}"
-    admin.wait_for_function("document.querySelector('.pictures img').naturalWidth > 0")
+    admin.wait_for_function("() => document.querySelector('.pictures img').naturalWidth > 0")
     violations = Axe().run(admin).response["violations"]
     assert [each for each in violations if each["impact"] in ("serious", "critical")] == []

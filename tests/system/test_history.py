@@ -79,7 +79,7 @@ def assert_sound(page):
     for scheme, width in (("dark", 390), ("light", 1366)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 768})
-        page.wait_for_function("document.querySelector('main').scrollWidth <= innerWidth")
+        page.wait_for_function("() => document.querySelector('main').scrollWidth <= innerWidth")
         violations = Axe().run(page).response["violations"]
         assert [each for each in violations if each["impact"] in ("serious", "critical")] == []
 

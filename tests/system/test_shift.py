@@ -58,7 +58,7 @@ def test_two_operators_work_a_fire_from_alarm_to_export(site, console, fire, new
     for page in (first, second):
         expect(page.locator("#heading")).to_contain_text("Nobody has claimed it")
         expect(page).to_have_title(re.compile("FIRE"))
-    second.wait_for_function(f"tones.filter(hz => hz === {FIRE_HZ}).length >= 4")
+    second.wait_for_function(f"() => tones.filter(hz => hz === {FIRE_HZ}).length >= 4")
     assert serious_faults(first) == []
 
     button(first, "Claim").click()
@@ -84,7 +84,7 @@ def test_two_operators_work_a_fire_from_alarm_to_export(site, console, fire, new
 
     second.context.set_offline(True)
     expect(second.locator("#banners")).to_contain_text("No connection")
-    second.wait_for_function(f"tones.includes({FAULT_HZ})")
+    second.wait_for_function(f"() => tones.includes({FAULT_HZ})")
     button(first, "Wildfire").click()
     site.result(site.upload(fire, **later))
     second.context.set_offline(False)
