@@ -8,6 +8,7 @@ and that database must be empty the first time.
 
 import argparse
 import os
+import sys
 import time
 from contextlib import redirect_stdout
 from io import StringIO
@@ -36,11 +37,12 @@ def main(folder: Path, frames: int, incidents: int, only: str, no_map: bool) -> 
     print(store.summary(), f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores.\n", flush=True)
 
     urls = {name: os.environ[name] for name in ("DATABASE_URL", "REDIS_URL") if name in os.environ}
+    screen = sys.stdout  # the site prints its log, which is kept in the folder anyway
     with redirect_stdout(StringIO()), Site(folder.absolute(), EMBERWATCH_ANALYSERS="1", **urls).running() as site:
         client = answers.signed_in()
-        session = client.cookies["sessionid"].value
-        tables = [answers.table(site, client, only), "" if no_map else smoothness.table(site.url, session)]
-    print(*tables, sep="\n\n")
+        print(answers.table(site, client, only), end="\n\n", file=screen, flush=True)
+        if not no_map:
+            print(smoothness.table(site.url, client.cookies["sessionid"].value), file=screen)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import shapely
 from django.db.models import Max, Q
 from django.utils import timezone
+from shapely.geometry.base import BaseGeometry
 
 from monitor.fleet.models import Drone, Fix
 from monitor.history.ground import METRE_IN_DEGREES, feature, polygon
@@ -36,7 +38,7 @@ class Coverage:
     def forget(self) -> None:
         self._read_at: datetime | None = None
         self._last_frame_id = self._last_fix_id = 0
-        self._ground: dict[tuple[int | None, int], shapely.Geometry] = {}  # by drone and slot
+        self._ground: dict[tuple[int | None, int], BaseGeometry] = {}  # by drone and slot
         self._tracks: dict[int, dict[int, tuple[float, float]]] = defaultdict(dict)  # by drone and step
         self._answer = b""
 
@@ -88,7 +90,10 @@ class Coverage:
             self._tracks[drone_id] = recent if drone_id in drone_ids else {}
 
     def _features(self) -> Iterator[dict[str, Any]]:
-        if not (covered := shapely.union_all(list(self._ground.values()))).is_empty:
+        latest = max((slot for _, slot in self._ground), default=0)
+        earlier = _union(tuple(shape for (_, slot), shape in self._ground.items() if slot < latest))
+        covered = shapely.union_all([shape for (_, slot), shape in self._ground.items() if slot == latest]) | earlier
+        if not covered.is_empty:
             yield feature(covered.simplify(TOLERANCE), kind="covered")
         for drone_id, track in self._tracks.items():
             steps = sorted(track)
@@ -98,6 +103,12 @@ class Coverage:
                     points[:, 0] = np.unwrap(points[:, 0], period=360)
                     line = shapely.LineString(points).simplify(TOLERANCE, preserve_topology=False)
                     yield feature(line, kind="track", drone_id=drone_id)
+
+
+@lru_cache(maxsize=1)
+def _union(shapes: tuple[BaseGeometry, ...]) -> BaseGeometry:
+    """Slots that have ended seldom change."""
+    return shapely.union_all(shapes)
 
 
 recent = Coverage()

@@ -1,5 +1,6 @@
 import shapely
 from django.db import models
+from shapely.geometry.base import BaseGeometry
 
 from inference.geo.spots import Patch
 from monitor.accounts.models import User
@@ -47,11 +48,11 @@ class Survey(models.Model):
         return f"Survey of flight {self.pk}"
 
     @property
-    def covered_m(self) -> shapely.Geometry:
+    def covered_m(self) -> BaseGeometry:
         return shapely.from_wkb(bytes(self.covered)) if self.covered else shapely.Polygon()
 
     @property
-    def flown_m(self) -> shapely.Geometry:
+    def flown_m(self) -> BaseGeometry:
         """The convex hull of the track and of what was covered."""
         return shapely.from_wkb(bytes(self.flown)) if self.flown else shapely.Polygon()
 

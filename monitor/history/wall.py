@@ -44,7 +44,7 @@ def wall() -> Wall:
         tiles.append(
             Tile(
                 **{name: getattr(drone, name) for name in Tile.model_fields.keys() & vars(drone)},
-                frame=frame and FrameOut.of(frame),
+                frame=FrameOut.of(frame) if frame else None,
                 waiting=waiting,
                 waiting_since=waiting_since,
                 failed_at=None if is_overtaken else failed_at,

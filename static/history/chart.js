@@ -21,13 +21,13 @@ export function chart({ title, note, periods, series, label, write, steps = ROUN
     const [left, bottom] = [(Math.max(...levels.map((level) => write(level).length)) * 0.6 + 0.8) * em, height - 1.7 * em];
     const band = (width - left) / periods.length;
     const [x, y] = [(index) => left + (index + 0.5) * band, (value) => bottom - ((bottom - em) * value) / levels.at(-1)];
-    const every = Math.ceil((4.5 * em) / band);
+    const every = Math.ceil(((label(periods.at(-1)).length * 0.6 + 1.5) * em) / band);
     return svg("svg", { width, height, role: "img", "aria-label": `${title}. The figures are in the table below.` },
       ...levels.flatMap((level) => [
         svg("line", { class: "grid", x1: left, x2: width, y1: y(level), y2: y(level) }),
         svg("text", { x: left - em / 2, y: y(level), "text-anchor": "end", dy: ".35em" }, write(level)),
       ]),
-      ...periods.map((period, index) => index % every === 0 && x(index) + 1.5 * em < width &&
+      ...periods.map((period, index) => index % every === 0 && x(index) + 0.3 * label(period).length * em < width &&
         svg("text", { x: x(index), y: height - em / 3, "text-anchor": "middle" }, label(period))),
       ...(lines ? series.flatMap(({ key }) => line(periods, key, x, y)) : periods.flatMap((period, index) => bar(period, series, x(index), Math.min(0.7 * band, 4 * em), y))),
       ...periods.map((period, index) => Object.assign(svg("rect", { class: "band", x: x(index) - band / 2, width: band, height: bottom }), {

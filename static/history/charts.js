@@ -1,5 +1,6 @@
 import { get } from "../shell/api.js";
 import { el, muted } from "../shell/dom.js";
+import { count } from "../shell/words.js";
 import { chart } from "./chart.js";
 import { follow } from "./filters.js";
 import { duration, number, stat, table } from "./parts.js";
@@ -33,7 +34,7 @@ async function fetchFigures({ span: name, realm }) {
 function totals(total) {
   return el("dl", { className: "panel stats" },
     stat("Incidents", number(total.incidents), `${number(total.undecided)} undecided`),
-    stat("Wildfires", number(total.wildfire), `and ${number(total.known_burn)} known burns`),
+    stat("Wildfires", number(total.wildfire), `and ${count(total.known_burn, "known burn")}`),
     stat("False alarms", share(total.false_share), `${number(total.false_alarm)} of ${number(total.incidents - total.undecided)} decided`),
     stat("Median time to claim", wait(total.claim_median_s), total.claimed > 0 && `9 in 10 within ${wait(total.claim_p90_s)}`),
     stat("Alarms never claimed", number(total.unclaimed), `of ${number(total.claimed + total.unclaimed)}`));

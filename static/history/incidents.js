@@ -44,5 +44,6 @@ startListing({
     Place: placeInBrief,
     Status: status,
     Verdict: verdict,
+    Report: ({ id }) => el("a", { href: `/incidents/${id}/report/`, ariaLabel: `Printable report, incident ${id}` }, "Printable"),
   },
 });

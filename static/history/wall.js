@@ -2,9 +2,9 @@
 import { get, pause } from "../shell/api.js";
 import { draw, drawList, el } from "../shell/dom.js";
 import { coordinates } from "../shell/units.js";
-import { capitalised, count } from "../shell/words.js";
+import { age as roughAge, capitalised, count } from "../shell/words.js";
 import { finding, findingOf, kindOf, pictureOf } from "./findings.js";
-import { badge } from "./parts.js";
+import { badge, duration } from "./parts.js";
 import { say, sayFailed } from "./state.js";
 
 const POLL_MS = 1000;
@@ -19,12 +19,7 @@ let clockAhead = 0; // the server's, of the browser's: ages go on growing when t
 const secondsSince = (iso) => (iso ? Math.max((Date.now() + clockAhead - new Date(iso)) / 1000, 0) : Infinity);
 const isIdle = ({ state, waiting, failed_at, last_frame_at }) =>
   state !== "flying" && !waiting && Math.min(secondsSince(last_frame_at), secondsSince(failed_at)) > IDLE_S;
-
-function age(iso) {
-  const seconds = secondsSince(iso);
-  const [unit, name] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([unit]) => seconds >= 2 * unit) ?? [1, "s"];
-  return `${Math.floor(seconds / unit)} ${name}`;
-}
+const age = (iso) => (secondsSince(iso) < 2 * IDLE_S ? duration(secondsSince(iso)) : roughAge(iso));
 
 function unanalysed({ waiting, waiting_since, failed_at }) {
   if (failed_at) return finding("unanalysed", `a newer picture failed ${age(failed_at)} ago`);

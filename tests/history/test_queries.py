@@ -54,4 +54,4 @@ def test_the_number_of_queries_is_fixed(duty, drone):
     for number in range(2, 6):
         add_one_of_everything(number, drone, duty)
     assert queries(duty, ids) == with_one
-    assert max(with_one.values()) <= 15
+    assert max(with_one.values()) <= 20

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from inference.geo.earth import Place
 from inference.geo.spots import BRIDGED_GAP_M
@@ -26,13 +27,15 @@ class HeatClass(StrEnum):
 
 def classify(
     hotspots: Sequence[Hotspot], origin: Place
-) -> tuple[list[HeatClass], list[tuple[HeatClass, shapely.Geometry]]]:
+) -> tuple[list[HeatClass], list[tuple[HeatClass, BaseGeometry]]]:
     """Each hotspot's class, and the areas of intense and scattered heat, in metres from `origin`."""
     classes = [_alone(each) for each in hotspots]
     discs = [
         shapely.Point(origin.offset_to(each.lat, each.lon)).buffer(max(each.radius_m, 0.1), 4) for each in hotspots
     ]
-    areas = [(each, disc) for each, disc in zip(classes, discs, strict=True) if each == HeatClass.INTENSE]
+    areas: list[tuple[HeatClass, BaseGeometry]] = [
+        pair for pair in zip(classes, discs, strict=True) if pair[0] == HeatClass.INTENSE
+    ]
     sources = [index for index, each in enumerate(classes) if each == HeatClass.ISOLATED]
     tree = shapely.STRtree([discs[index] for index in sources])
     for group in shapely.get_parts(shapely.union_all(shapely.buffer(tree.geometries, BRIDGED_GAP_M / 2, quad_segs=2))):

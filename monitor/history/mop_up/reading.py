@@ -6,6 +6,7 @@ from typing import Any
 
 import shapely
 from django.conf import settings
+from shapely.geometry.base import BaseGeometry
 
 from inference.analysis import SOURCES
 from inference.geo import Method
@@ -43,7 +44,7 @@ def patch_of(heat: dict[str, Any]) -> Patch | None:
     return patch if patch.error_m <= settings.MERGE_DISTANCE_M / 2 else None
 
 
-def searched_by(frame: Frame, origin: Place | None) -> tuple[shapely.Geometry | None, list[Shortfall]]:
+def searched_by(frame: Frame, origin: Place | None) -> tuple[BaseGeometry | None, list[Shortfall]]:
     """In metres from `origin`."""
     if frame.modality != Modality.THERMAL or not (thermal := frame.thermal):
         return None, []

@@ -6,6 +6,7 @@ from typing import Any, Self
 import shapely
 from django.db.models import Q
 from ninja import Field, Schema
+from shapely.geometry.base import BaseGeometry
 
 from inference.geo.earth import Place
 from inference.geo.plane import to_degrees
@@ -48,7 +49,7 @@ class Area(Schema):
     geometry: dict[str, Any]
 
     @classmethod
-    def of(cls, name: str, shape_m: shapely.Geometry, origin: Place) -> Self:
+    def of(cls, name: str, shape_m: BaseGeometry, origin: Place) -> Self:
         lat, lon = origin.at(*shape_m.representative_point().coords[0])
         return cls(name=name, area_m2=shape_m.area, lat=lat, lon=lon, geometry=geometry(to_degrees(shape_m, origin)))
 
@@ -79,7 +80,9 @@ def report_of(flight: Flight, survey: Survey) -> Report:
         frames_merged=survey.frames,
         frames_usable=survey.usable,
         hotspots=[
-            HotspotOut(**vars(each), heat_class=name, is_done=each.is_done, done_by=each.done_by and str(each.done_by))
+            HotspotOut(
+                **vars(each), heat_class=name, is_done=each.is_done, done_by=str(each.done_by) if each.done_by else None
+            )
             for each, name in zip(hotspots, classes, strict=True)
         ],
         heat_areas=[Area.of(name, shape, Place(hotspots[0].lat, hotspots[0].lon)) for name, shape in areas],
