@@ -27,7 +27,10 @@ def claim(incident: Incident, user: User) -> None:
     before, now = steps.fields_of(incident), timezone.now()
     incident.status, incident.claimed_by, incident.claimed_at = Status.CLAIMED, user, now
     incident.first_claimed_at = incident.first_claimed_at or now
-    incident.due_at = now + timedelta(minutes=settings.CLAIM_MINUTES)
+    if incident.verdict == Verdict.WILDFIRE:  # news of a confirmed fire needs no second verdict
+        incident.status = Status.JUDGED
+    else:
+        incident.due_at = now + timedelta(minutes=settings.CLAIM_MINUTES)
     news.take_in(incident)
     steps.record(incident, "claimed", "Claimed", user, {"fields": before})
 

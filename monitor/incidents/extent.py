@@ -10,19 +10,20 @@ from dataclasses import asdict
 
 import shapely
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, QuerySet
 from shapely.geometry import mapping, shape
 
 from inference.geo import Method, fuse
 from inference.geo.earth import Place
 from inference.geo.plane import to_metres
 from inference.geo.spots import Patch, Spots, outline_of
-from monitor.incidents.models import BY_HAND, TRIANGULATED, Incident, Sighting
+from monitor.incidents.models import BY_HAND, TRIANGULATED, Circle, Incident, Sighting
 from monitor.incidents.sightings import placing
 
 MOST_FUSED = 40  # of each of: the best placed, and the newest
 MOST_REPLAYED = 500
 SAME_FIRE_IN_VIEW = 1.5  # widens errors from nine times in ten to 199 in 200
+TELLS_SPOTS_APART_M = 35  # placed this well, a flame 50 m from a known one has to count as another
 
 
 def add(incident: Incident, sightings: Sequence[Sighting]) -> None:
@@ -74,7 +75,7 @@ def well_placed(sightings: Iterable[Sighting]) -> list[Patch]:
 
 def slack_for(sighting: Sighting, hotspots: Sequence[Patch]) -> float:
     """Flame in a picture that should also show a known fire is likelier that fire, misplaced, than another."""
-    if not (footprint := sighting.frame.footprint) or not hotspots:
+    if not (footprint := sighting.frame.footprint) or not hotspots or (sighting.error_m or 0) <= TELLS_SPOTS_APART_M:
         return 1
     is_in_view = shapely.contains_xy(shapely.Polygon(footprint), [(each.lon, each.lat) for each in hotspots])
     return SAME_FIRE_IN_VIEW if is_in_view.any() else 1
@@ -97,6 +98,8 @@ def _place(incident: Incident) -> None:
     placed = incident.sightings.exclude(method="")
     if placed.filter(is_alert=True).exclude(method=Method.DRONE).exists():
         placed = placed.filter(is_alert=True)  # a doubtful speck nearer the camera must not drag the pin
+    if (main := _of_the_main_fire(incident, placed)).exists():
+        placed = main
     surest = placed.order_by(F("error_m").asc(nulls_last=True), "id")[:MOST_FUSED]
     sightings = sorted({*surest, *placed.order_by("-id")[:MOST_FUSED]}, key=lambda each: (placing(each), each.id))
     by_hand = incident.circle if incident.method == BY_HAND else None
@@ -109,3 +112,13 @@ def _place(incident: Incident) -> None:
         incident.lat, incident.lon, incident.error_m = estimate.lat, estimate.lon, estimate.error_m
         if incident.method == Method.BEARING:
             incident.method = TRIANGULATED
+
+
+def _of_the_main_fire(incident: Incident, sightings: QuerySet[Sighting]) -> QuerySet[Sighting]:
+    """A crew may be on its way to flames that a person has taken in, so a spot fire must not draw the pin off."""
+    if not incident.known or not incident.known["outline"] or not incident.known["pin"]:
+        return sightings.none()
+    pin = Circle(*incident.known["pin"])
+    reach_m = max(2 * pin.error_m, TELLS_SPOTS_APART_M)
+    (south, west), (north, east) = (Place(pin.lat, pin.lon).at(side, side) for side in (-reach_m, reach_m))
+    return sightings.filter(lat__range=(south, north), lon__range=(west, east))

@@ -35,10 +35,11 @@ def group(frame: Frame, detections: Sequence[Detection]) -> None:
     listed, unlisted = [], []
     for sighting, was_listed in _with_partner(frame, sightings_in(frame, detections)):
         sighting.save()
-        repeats = repeats_of(sighting)
+        incident = sighting.incident or incident_of(sighting, filed)
+        repeats = repeats_of(sighting, incident)
         is_believed = sighting.is_alert or bool(repeats)
-        incident = sighting.incident or _incident_for(sighting, filed, is_believed)
-        if not incident and not is_believed:
+        # What would be news if it were believed must not vanish into an incident in silence.
+        if not is_believed and not sighting.incident and (not incident or news.strays(sighting, incident)):
             listed.append(sighting)
             continue
         filing = Filing(incident or new_incident(sighting), is_new=not incident)
@@ -68,14 +69,6 @@ def new_incident(sighting: Sighting, user: User | None = None) -> Incident:
         alarmed_at=now,
         opened_by=user,
     )
-
-
-def _incident_for(sighting: Sighting, in_same_frame: Sequence[Sighting], is_believed: bool) -> Incident | None:
-    incident = incident_of(sighting, in_same_frame)
-    # What would be news if it were believed must not vanish into an incident in silence.
-    if incident and not is_believed and (incident.status == Incident.Status.CLOSED or news.strays(sighting, incident)):
-        return None
-    return incident
 
 
 def _announce(filing: Filing, frame: Frame) -> None:

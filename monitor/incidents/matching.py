@@ -15,6 +15,7 @@ from inference.analysis import SOURCES, UNBOXED_LABEL
 from inference.geo import Location, Method, bearing_passes, distance_m, triangulate
 from inference.media.metadata.rotation import turn_between
 from monitor.incidents.models import BY_HAND, Incident, Observation, Sighting, review_list
+from monitor.incidents.sightings import placing
 from monitor.ingest.models import Frame
 
 SAME_FIRE = timedelta(hours=6)  # a fire unseen for longer than this is news again
@@ -37,6 +38,9 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
     others = [other.incident_id or 0 for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
     if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
         return found
+    merged = _nearest(sighting, Incident.objects.filter(merged_into__in=current))
+    if merged and merged.merged_into:  # a person has said that the two places are one fire
+        return merged.merged_into
     if watched := _being_watched(sighting, current.exclude(id__in=others)):
         return watched
     previous = _on_the_same_pass(sighting, Sighting.objects.filter(realm=sighting.realm, incident__isnull=False))
@@ -45,15 +49,18 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
     return None if left_behind or (incident and incident.is_muted and incident.on_the_ground) else incident
 
 
-def repeats_of(sighting: Sighting) -> list[Sighting]:
+def repeats_of(sighting: Sighting, incident: Incident | None) -> list[Sighting]:
     """Weak sightings of the same kind of thing, at the same place, in other shots."""
     at, frame = sighting.captured_at, sighting.frame
     weak = review_list().filter(realm=sighting.realm, captured_at__range=(at - REPEAT, at + REPEAT))
     weak = weak.exclude(frame__in=[frame.id, frame.partner_id or frame.id])
     weak = weak.filter(id__in=[other.id for other in weak.only("labels") if _kinds(other) & _kinds(sighting)])
     same_place = [other for other in _in_sight(sighting, weak) if _mismatch(sighting, other) is not None]
-    previous = _on_the_same_pass(sighting, weak)
-    return same_place or ([previous] if previous else [])
+    if not same_place:
+        return [previous] if (previous := _on_the_same_pass(sighting, weak)) else []
+    # A vague sighting may be of any of them, but they are one fire only if each says so by its own error.
+    core = incident if incident and incident.on_the_ground else min(same_place, key=placing)
+    return [other for other in same_place if other == core or _mismatch(other, core) is not None]
 
 
 def _kinds(sighting: Sighting) -> set[str]:
@@ -132,10 +139,12 @@ def _gap_m(sighting: Sighting, known: Observation) -> float:
     """To the nearest of its pin and its hotspots; for a pin that was moved by hand, also to where it was seen."""
     if not isinstance(known, Incident) or not (circle := sighting.circle):
         return sighting.metres_from(known)
-    places = [(hotspot["lat"], hotspot["lon"]) for hotspot in known.hotspots]
+    # What a hotspot is vaguer by counts as distance, or it would be a stepping stone to the next fire.
+    places = [(each["lat"], each["lon"], max(each["error_m"] - circle.error_m, 0)) for each in known.hotspots]
     if known.method == BY_HAND and known.location and known.location.range_m:
-        places.append((known.location.lat, known.location.lon))
-    return min(sighting.metres_from(known), *(distance_m(circle.lat, circle.lon, *each) for each in places), math.inf)
+        places.append((known.location.lat, known.location.lon, 0))
+    gaps_m = [distance_m(circle.lat, circle.lon, lat, lon) + doubt_m for lat, lon, doubt_m in places]
+    return min([sighting.metres_from(known), *gaps_m])
 
 
 def _shown_apart(a: Sighting, b: Sighting) -> bool:

@@ -80,8 +80,9 @@ class Observation(models.Model):
         self.lat, self.lon, self.error_m = (location.lat, location.lon, location.error_m) if location else (None,) * 3
 
     def include(self, other: "Observation") -> None:
-        """Takes in what another saw, but not where."""
-        labels = {*self.labels, *other.labels}
+        """Takes in what another saw, but not where. A doubtful speck does not turn certain smoke into flame."""
+        surest = max(self.is_alert, other.is_alert)
+        labels = {label for each in (self, other) if each.is_alert == surest for label in each.labels}
         self.labels = sorted(labels - {UNBOXED_LABEL} if labels & {"fire", "smoke"} else labels)
         self.score = max(self.score, other.score)
         self.is_alert |= other.is_alert

@@ -13,8 +13,8 @@ from inference.geo import distance_m
 from inference.geo.earth import Place
 from inference.geo.plane import to_metres
 from inference.geo.spots import Patch
-from monitor.incidents.extent import hotspots_of, metres_outside, slack_for, well_placed
-from monitor.incidents.models import Circle, Incident, Severity, Sighting
+from monitor.incidents.extent import SAME_FIRE_IN_VIEW, hotspots_of, metres_outside, slack_for, well_placed
+from monitor.incidents.models import BY_HAND, Circle, Incident, Severity, Sighting
 from monitor.incidents.zones.cover import zone_over
 
 Alarm, Status = Incident.Alarm, Incident.Status
@@ -31,13 +31,23 @@ class Known(BaseModel):
     error_m: float
     area_m2: float
     severity: Severity
+    labels: list[str]
     score: float
     peak_c: float | None
+    elsewhere: list[Circle]
+    """Where it was seen before its pin was moved, and what has already alarmed."""
 
     @classmethod
     def of(cls, incident: Incident) -> "Known":
         errors_m = [hotspot.error_m for hotspot in hotspots_of(incident)]
+        elsewhere = [Circle(*each) for each in incident.known["elsewhere"]] if incident.known else []
+        if incident.alarm_place:
+            elsewhere.append(Circle(**incident.alarm_place))
+        if incident.method == BY_HAND and (seen := incident.location) and seen.range_m and seen.lat and seen.lon:
+            elsewhere.append(Circle(seen.lat, seen.lon, seen.error_m or 0))
         return cls(
+            elsewhere=list(dict.fromkeys(elsewhere)),
+            labels=incident.labels,
             pin=incident.circle,
             outline=incident.outline,
             error_m=min(errors_m, default=incident.error_m or 0),
@@ -55,6 +65,13 @@ class Known(BaseModel):
         allowed_m = max(CLEARLY_OUTSIDE_M, slack * math.hypot(place.error_m, self.error_m))
         return allowed_m < self.metres_from(place.lat, place.lon) < math.inf
 
+    def is_new_place(self, place: Circle, slack: float = 1) -> bool:
+        """For what leaves no hotspot behind, and so would otherwise be news each time."""
+        return self.is_clear_of(place, slack) and all(
+            distance_m(each.lat, each.lon, place.lat, place.lon) > max(CLEARLY_OUTSIDE_M, slack * place.error_m)
+            for each in self.elsewhere
+        )
+
 
 class News(NamedTuple):
     reason: Incident.Alarm
@@ -66,7 +83,9 @@ def take_in(incident: Incident) -> None:
 
 
 def strays(sighting: Sighting, incident: Incident) -> bool:
-    """It is near the incident but clearly not at it, and so may be a fire of its own."""
+    """Whether it may be a fire of its own, or one that the incident's state does not cover."""
+    if incident.status == Status.CLOSED or (incident.status == Status.SILENCED and not zone_over(sighting)):
+        return True
     places = [*well_placed([sighting])] or ([sighting.circle] if incident.is_muted and sighting.circle else [])
     return any(map(Known.of(incident).is_clear_of, places))
 
@@ -85,10 +104,18 @@ def news_in(incident: Incident, sightings: Sequence[Sighting], hotspots: Sequenc
         return News(Alarm.MOVED)
     if spot := _spot_fire(incident, known, hotspots, slack_for(sightings[0], hotspots_of(incident))):
         return News(Alarm.SPOT, Circle(spot.lat, spot.lon, spot.error_m))
+    for each in sightings:  # flame too vague to outline, and where a mute could hide it, smoke
+        is_unoutlined = not well_placed([each]) and (each.patches or incident.is_muted)
+        if (
+            is_unoutlined
+            and each.circle
+            and known.is_new_place(each.circle, 1 if incident.is_muted else SAME_FIRE_IN_VIEW)
+        ):
+            return News(Alarm.SPOT, each.circle)
     if known.area_m2 and (incident.area_m2 or 0) >= known.area_m2 + max(known.area_m2, LEAST_GROWTH_M2):
         return News(Alarm.DOUBLED)
-    if incident.is_muted and (ends_mute := _against_the_mute(incident, known, sightings)):
-        return ends_mute
+    if incident.is_muted and _is_stronger(incident, known):
+        return News(Alarm.STRONGER, sightings[0].circle)
     if incident.outline and not known.outline:  # flame under the smoke is no news, and growth is measured from it
         first = Known.of(incident).model_dump(include={"outline", "error_m", "area_m2"})
         incident.known = known.model_copy(update=first).model_dump(mode="json")
@@ -114,12 +141,9 @@ def _is_apart(incident: Incident, known: Known, hotspot: Patch) -> bool:
     return not own.intersects(to_metres(shape(before), origin))
 
 
-def _against_the_mute(incident: Incident, known: Known, sightings: Sequence[Sighting]) -> News | None:
-    for circle in filter(None, (each.circle for each in sightings if not each.patches)):
-        if known.is_clear_of(circle):
-            return News(Alarm.SPOT, circle)
+def _is_stronger(incident: Incident, known: Known) -> bool:
     is_worse = list(Severity).index(incident.severity) > list(Severity).index(known.severity)
     is_hotter = incident.peak_c is not None and incident.peak_c >= (known.peak_c or 0) + HOTTER_C
     # A closer look makes the models surer of a known burn too, which nobody doubted.
-    is_surer = incident.verdict == Incident.Verdict.FALSE_ALARM and incident.score >= known.score + SURER
-    return News(Alarm.STRONGER, sightings[0].circle) if is_worse or is_hotter or is_surer else None
+    is_surer = incident.score >= known.score + SURER or not set(incident.labels) <= set(known.labels)
+    return is_worse or is_hotter or (is_surer and incident.verdict == Incident.Verdict.FALSE_ALARM)

@@ -77,7 +77,7 @@ def undo(incident: Incident, user: User, version: int | None = None) -> None:
         _take_back(steps.last_standing(other), other, user)
     elif step.kind == "split":
         steps.reload(other := Incident.objects.get(id=step.undo["other"]))
-        if other.verdict or other.status == Status.CLOSED:
+        if other.status != Status.CLAIMED:
             raise steps.overtaken(other)
         _absorb(incident, other, user)
     elif step.kind == "pinned":

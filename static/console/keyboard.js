@@ -1,5 +1,6 @@
 // A key presses the control that names it in `aria-keyshortcuts`, so it can do only what the screen offers.
 import { alarming, isSelected, select, update } from "../shell/store.js";
+import { drawDetail } from "./detail.js";
 import { stepThroughTime } from "./evidence.js";
 
 const MOVES = {
@@ -18,6 +19,7 @@ export function startKeyboard() {
     const key = event.key.toLowerCase();
     if (event.target.matches("input:not([type=checkbox]), select, textarea")) return key === "escape" && event.target.blur();
     if (MOVES[key]) return MOVES[key]();
+    drawDetail(); // the last key may have chosen another incident, whose buttons are not yet on the screen
     const controls = [...document.querySelectorAll("[aria-keyshortcuts]")];
     const control = controls.find((each) => each.ariaKeyShortcuts === key && each.checkVisibility());
     if (!control || event.repeat) return;

@@ -60,12 +60,12 @@ def event_types():
     return [event["type"] for event in log.after(0, limit=1000)]
 
 
-def analysis_of(upload, *detections, modality=Modality.RGB, unseen=None):
+def analysis_of(upload, *detections, modality=Modality.RGB, unseen=None, footprint=None):
     metadata = metadata_for(SIZE_WH, upload.fields.overrides)
-    return Analysis(metadata, SIZE_WH, modality, 0.5, list(detections), unseen=unseen)
+    return Analysis(metadata, SIZE_WH, modality, 0.5, list(detections), unseen=unseen, footprint=footprint)
 
 
-def report(sender, *detections, at_s=0, modality=Modality.RGB, unseen=None, **fields):
+def report(sender, *detections, at_s=0, modality=Modality.RGB, unseen=None, footprint=None, **fields):
     queued(sender, **{"captured_at": NOON + timedelta(seconds=at_s), **fields})
     upload = queue.claim()
-    return record(upload, analysis_of(upload, *detections, modality=modality, unseen=unseen))
+    return record(upload, analysis_of(upload, *detections, modality=modality, unseen=unseen, footprint=footprint))

@@ -74,6 +74,22 @@ def test_a_vague_sighting_between_two_fires_does_not_chain_them(drone):
     assert miss_m(second, 400) < 5
 
 
+@pytest.mark.parametrize(
+    "sightings",
+    [
+        [seen(ground()), seen(ground(400), weak=True), seen(ground(100, error_m=350), "smoke"), seen(ground(400))],
+        [seen(ground(error_m=30)), seen(ground(155, error_m=70)), seen(ground(300, error_m=30))],
+    ],
+    ids=["through a weak sighting", "through a vague hotspot"],
+)
+def test_two_fires_are_not_chained(drone, sightings):
+    for second, each in enumerate(sightings):
+        report(drone, each, at_s=second)
+    first, second = Incident.objects.order_by("id")
+    assert miss_m(first) < first.error_m
+    assert distance_m(second.lat, second.lon, sightings[-1].location.lat, sightings[-1].location.lon) < 5
+
+
 def test_bearings_from_two_places_triangulate(drone, other_drone):
     report(drone, seen(bearing((-1500, -1500), (0, 0)), "smoke"))
     assert Incident.objects.get().lat is None

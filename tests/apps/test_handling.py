@@ -113,6 +113,14 @@ def test_a_merge_holds_for_later_sightings_and_can_be_undone(drone, incident, ac
     assert max(miss_m(incident), miss_m(other, 300)) < 1
 
 
+def test_a_merge_holds_although_each_picture_shows_the_two_apart(drone, incident, act):
+    both = seen(ground()), seen(ground(280), box=(800, 100, 900, 200))
+    report(drone, *both, at_s=5)
+    act(incident, "merge", other_id=Incident.objects.latest("id").id)
+    report(drone, *both, at_s=9)
+    assert list(Incident.objects.order_by("id").values_list("status", flat=True)) == ["claimed", "closed"]
+
+
 def test_merging_a_wildfire_into_a_false_alarm_leaves_a_wildfire(drone, incident, act):
     act(incident, "judge", verdict="false_alarm", reason="Fog")
     report(drone, seen(ground(300)), at_s=5)

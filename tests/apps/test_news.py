@@ -61,6 +61,37 @@ def test_a_spot_fire_50_m_outside_the_outline_alarms(drone, judged, verdict, err
     assert incident.verdict == ("wildfire" if verdict == "wildfire" else "")
 
 
+def test_a_spot_fire_alarms_from_a_picture_that_should_also_have_shown_the_main_fire(drone, judged):
+    judged("wildfire", flame(error_m=26))
+    in_view = [ORIGIN.at(east, north)[::-1] for east, north in ((-99, -99), (99, -99), (99, 99), (-99, 99))]
+    report(drone, flame(60, error_m=26, radius_m=2), at_s=5, footprint=in_view)
+    assert alarms() == ["spot"]
+
+
+def test_a_spot_fire_leaves_the_pin_on_the_main_fire_and_needs_only_a_claim(drone, operator, judged):
+    incident = judged("wildfire", flame(radius_m=40))
+    for second in range(1, 4):
+        report(drone, flame(140, radius_m=2), at_s=second)
+    actions.claim(incident, operator)
+    assert (incident.status, incident.due_at) == ("judged", None)
+    assert distance_m(incident.lat, incident.lon, *ORIGIN.at(0, 0)) < 1
+
+
+@pytest.mark.parametrize(
+    ("verdict", "first", "other"),
+    [("wildfire", flame(), flame(220, error_m=80)), ("known_burn", seen(ground(), "smoke"), seen(ground(90), "smoke"))],
+    ids=["a vague flame", "smoke beside a mute"],
+)
+def test_what_is_clearly_elsewhere_but_leaves_no_hotspot_alarms_once(drone, operator, judged, verdict, first, other):
+    incident = judged(verdict, first)
+    report(drone, other, at_s=5)
+    assert alarms() == ["spot"]
+    actions.claim(incident, operator)
+    actions.judge(incident, operator, verdict)
+    report(drone, other, at_s=9)
+    assert alarms() == []
+
+
 def test_a_weak_speck_outside_the_outline_goes_to_review_and_alarms_when_it_repeats(drone, judged):
     judged("wildfire")
     report(drone, flame(80, weak=True), at_s=5)
@@ -90,6 +121,7 @@ def test_growth_alarms_once_it_has_doubled_and_is_then_measured_afresh(drone, op
         ("false_alarm", seen(ground(), "smoke"), flame()),
         ("false_alarm", seen(ground(), "smoke", score=0.72), seen(ground(), "smoke", score=0.97)),
         ("false_alarm", flame(label="heat", peak_c=90), flame(label="heat", peak_c=400)),
+        ("false_alarm", flame(label="heat", peak_c=90), flame()),
         ("known_burn", seen(ground(), "smoke"), flame()),
     ],
 )

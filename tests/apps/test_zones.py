@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from monitor.incidents.models import Incident, Zone
+from monitor.incidents.models import Incident, Zone, review_list
 from tests.apps.scenes import NOON, ORIGIN, bearing, ground, report, seen, under_the_drone
 
 SQUARE = [ORIGIN.at(east, north)[::-1] for east, north in ((-200, -200), (200, -200), (200, 200), (-200, 200))]
@@ -67,6 +67,14 @@ def test_a_burn_that_reaches_the_edge_alarms(drone, zone):
     assert (Incident.objects.get().status, Incident.objects.get().alarm_reason) == ("new", "unzoned")
 
 
+def test_weak_smoke_outside_a_zone_does_not_vanish_into_the_burn(drone, zone):
+    report(drone, seen(ground(150), "smoke"))
+    report(drone, seen(ground(280), "smoke", weak=True), at_s=5)
+    assert review_list().count() == 1
+    report(drone, seen(ground(280), "smoke", weak=True), at_s=9)
+    assert Incident.objects.filter(status="new").exists()
+
+
 def test_fire_alarms_before_a_zone_starts(drone, zone):
     report(drone, seen(ground()), at_s=-60)
     assert Incident.objects.get().status == "new"
@@ -103,7 +111,7 @@ def test_an_imported_zone_is_the_drawn_one(client, zone, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "cannot be read"),
+        ("", "empty"),
         ("[1]", "cannot be read"),
         ("<kml>", "cannot be read"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><kml>&b;</kml>', "cannot be read"),

@@ -121,7 +121,7 @@ def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(
 
     page.locator("input[webkitdirectory]").set_input_files(folder.parent)
     page.get_by_label("An archive").check()
-    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("button", name="Every file").click()
 
     outcomes = {"a.JPG": "No position", "b.JPG": "Duplicate", "v.LRF": "Skipped", "v.SRT": "Telemetry"}

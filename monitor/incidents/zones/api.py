@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, File, Form, Router, Schema, UploadedFile
 from ninja.errors import HttpError
+from pydantic import FiniteFloat
 from shapely.geometry import mapping
 
 from monitor.accounts.auth import OPERATORS, UserRequest
@@ -32,7 +33,7 @@ class Terms(Schema):
 
 
 class Drawn(Terms):
-    corners: Annotated[list[tuple[float, float]], Field(min_length=3, description="Longitude, latitude")]
+    corners: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=3, description="Longitude, latitude")]
 
 
 class ZoneOut(Schema):

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -28,6 +29,8 @@ class Named(NamedTuple):
 
 
 def read_zones(content: bytes) -> list[Named]:
+    if not content.strip():
+        raise ZoneError("It is empty.")
     try:
         content = _unzipped(content) if content.startswith(b"PK") else content
         if len(content) > MOST_BYTES:
@@ -68,7 +71,7 @@ def _unzipped(content: bytes) -> bytes:
         with zipfile.ZipFile(BytesIO(content)) as archive:
             name = next(name for name in archive.namelist() if name.lower().endswith(".kml"))
             return archive.open(name).read(MOST_BYTES + 1)
-    except (zipfile.BadZipFile, StopIteration) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, StopIteration) as error:
         raise ZoneError("It is an archive, but no KML can be read from it.") from error
 
 
@@ -76,7 +79,8 @@ def _from_geojson(document: dict[str, Any]) -> Iterator[tuple[str, BaseGeometry]
     for feature in document.get("features", [document]):
         properties = {key.lower(): value for key, value in (feature.get("properties") or {}).items()}
         if geometry := feature.get("geometry", feature):
-            yield str(properties.get("name") or properties.get("title") or ""), shape(geometry)
+            name = str(properties.get("name") or properties.get("title") or "")
+            yield name.encode(errors="replace").decode(), shape(geometry)
 
 
 def _from_kml(root: Element) -> Iterator[tuple[str, BaseGeometry]]:
