@@ -11,17 +11,17 @@ const beside = (path) => new URL(path, import.meta.url).href;
 
 addProtocol("pmtiles", new Protocol().tile);
 
-const stylesheet = new Promise((resolve) => {
-  const link = { rel: "stylesheet", href: beside("map.css"), onload: resolve, onerror: resolve };
+const stylesheets = ["map.css", "../vendor/maplibre-gl/maplibre-gl.css"].map((path) => new Promise((resolve) => {
+  const link = { rel: "stylesheet", href: beside(path), onload: resolve, onerror: resolve };
   document.head.prepend(Object.assign(document.createElement("link"), link)); // first, so that a page's own rules win
-});
+}));
 
 /**
  * Resolves once sources and layers can be added, without waiting for any tile. `options` go to MapLibre.
  * In a browser with no WebGL it says so in the container, and rejects.
  */
 export async function createMap(container, options = {}) {
-  await stylesheet;
+  await Promise.all(stylesheets);
   const map = startMapLibre(typeof container === "string" ? document.getElementById(container) : container, options);
   map.touchZoomRotate.disableRotation();
   map.keyboard.disableRotation();
