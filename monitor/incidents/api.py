@@ -16,7 +16,8 @@ from monitor.ingest.models import Frame
 
 router = Router(tags=["Incidents"])
 
-Lat, Lon = Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
+Lat = Annotated[float, Field(ge=-90, le=90)]
+Lon = Annotated[float, Field(ge=-180, le=180)]
 A_WEEK_MINUTES = 7 * 24 * 60
 FILMSTRIP = 12
 

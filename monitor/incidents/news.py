@@ -86,7 +86,9 @@ def strays(sighting: Sighting, incident: Incident) -> bool:
     """Whether it may be a fire of its own, or one that the incident's state does not cover."""
     if incident.status == Status.CLOSED or (incident.status == Status.SILENCED and not zone_over(sighting)):
         return True
-    places = [*well_placed([sighting])] or ([sighting.circle] if incident.is_muted and sighting.circle else [])
+    places: list[Circle | Patch] = [*well_placed([sighting])]
+    if not places and incident.is_muted and sighting.circle:
+        places = [sighting.circle]
     return any(map(Known.of(incident).is_clear_of, places))
 
 
@@ -134,6 +136,7 @@ def _spot_fire(incident: Incident, known: Known, hotspots: Sequence[Patch], slac
 
 def _is_apart(incident: Incident, known: Known, hotspot: Patch) -> bool:
     assert known.pin
+    assert incident.outline
     origin = Place(hotspot.lat, hotspot.lon)
     parts = shapely.get_parts(to_metres(shape(incident.outline), origin))
     own = min(parts, key=shapely.Point(0, 0).distance)
