@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 
 from inference.serving.package import Task
 
@@ -27,6 +27,8 @@ class Recipe(BaseModel):
     architecture: str
     start_from: str = ""
     """In place of pretrained weights: a package folder, a shipped package's name, or the recipe of an earlier stage."""
+    start_share: float = Field(0, ge=0, lt=1)
+    """How much of those starting weights is averaged back into the trained ones, so that less is forgotten."""
     pretrained: bool = True
     """From ImageNet or COCO, where the architecture has such weights."""
     classes: tuple[str, ...] = ("fire",)

@@ -13,8 +13,8 @@ from inference.serving.package import TRAINED_FILE, Preprocessing, package_folde
 from inference.training.recipe import Recipe, RecipeError, load_recipe
 from inference.zoo import ARCHITECTURES, Architecture, Network, Order
 
-# What is only served or printed may change without spoiling a run.
-NOT_LEARNT = {"thresholds", "credit", "serve_side"}
+# What only bears on export may change without spoiling a run.
+NOT_LEARNT = {"thresholds", "credit", "serve_side", "start_share"}
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,11 @@ class Run:
             raise RecipeError(f"{self.folder} holds no trained model. Run `emberwatch train` first.")
         network = self.new_network(pretrained=False)
         network.load_state_dict(checkpoint["best"]["network"] if checkpoint.get("best") else checkpoint["average"])
+        if self.recipe.start_from and self.recipe.start_share:
+            trained = network.state_dict()
+            for name, start in self._inherited().items():
+                if start.is_floating_point():
+                    trained[name].lerp_(start.float(), self.recipe.start_share)
         return network.eval()
 
     def load_checkpoint(self) -> dict[str, Any] | None:

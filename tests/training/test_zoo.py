@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -69,17 +70,21 @@ def test_each_architecture_learns_exports_and_serves_the_same_output(architectur
     pictures = [
         np.pad(each.pixels(), ((0, side - 96), (0, side - 96), (0, 0))) for each in read_dataset(data / "toy", "val")
     ]
-    torch.optim.swa_utils.update_bn([as_tensor(pictures)], network)
-    run.save_checkpoint(average=network.state_dict())
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.train().momentum = 1
     with torch.no_grad():
-        outputs = network(as_tensor(pictures[:4]))
-    trained = (outputs if run.architecture.detects else outputs[0]).numpy()
+        network(as_tensor(pictures))
+        outputs = network.eval()(as_tensor(pictures[:4]))
+    run.save_checkpoint(average=network.state_dict())
+    trained = (outputs if run.architecture.detects else outputs[0].view(-1, 1, 1)).numpy()
 
     package = Package.open(tmp_path / export(run, data, tmp_path, "float32").name)
     for runtime in RUNTIMES.values():
         session = runtime(package, PipelineOptions())
         served = np.array([session.run(picture)[0][0] for picture in pictures[:4]])
-        assert np.abs(served - trained).max() < 0.02 * np.ptp(trained, axis=0).max()
+        errors = np.abs(served.reshape(trained.shape) - trained).max(axis=(0, 2))
+        assert (errors < 0.02 * np.ptp(trained, axis=0).max(axis=1)).all()  # of what tells the pictures apart
     shutil.rmtree(tmp_path)  # gigabytes, for the ensembles
 
 
@@ -130,6 +135,10 @@ def test_a_later_stage_starts_from_the_earlier_and_leaves_its_frozen_layers_alon
         for a, b in zip(earlier.backbone, later.backbone, strict=True)
     ]
     assert same == [True] * 5 + [False] * 5
+
+    blended = replace(run, recipe=run.recipe.model_copy(update={"start_share": 0.25})).trained_network()
+    start, end, between = (each.backbone[7].conv.weight for each in (earlier, later, blended))
+    assert torch.allclose(between, 0.25 * start + 0.75 * end, atol=1e-7)
 
     for changes, reason in (({"freeze": 11}, "has 10"), ({"frozen_layers": ("stem*",)}, "backbone lacks")):
         with pytest.raises(RecipeError, match=reason):
