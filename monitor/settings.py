@@ -12,6 +12,7 @@ import environ
 from django.utils.functional import lazy
 from platformdirs import user_data_path
 
+from monitor.system.logs import LineFormatter, add_upload_id
 from monitor.system.secret import stored_secret_key
 
 env = environ.Env()
@@ -32,6 +33,7 @@ MAX_STILL_BYTES = env.int("EMBERWATCH_MAX_STILL_MB", 200) * 10**6
 MAX_STILL_PIXELS = env.int("EMBERWATCH_MAX_STILL_MEGAPIXELS", 100) * 10**6
 MAX_VIDEO_BYTES = round(env.float("EMBERWATCH_MAX_VIDEO_GB", 32) * 10**9)
 MAX_TERRAIN_BYTES = env.int("EMBERWATCH_MAX_TERRAIN_MB", 4000) * 10**6
+DISK_WARNING_BYTES = env.float("EMBERWATCH_DISK_WARNING_GB", 10) * 10**9
 MERGE_DISTANCE_M: float = env.float("EMBERWATCH_MERGE_DISTANCE_M", 150)
 CLAIM_MINUTES: float = env.float("EMBERWATCH_CLAIM_MINUTES", 5)
 
@@ -179,8 +181,25 @@ TEMPLATES = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "formatters": {
+        "line": {"()": LineFormatter, "fmt": "{asctime} {levelname} {name}: {message}", "style": "{"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(levelname)s %(name)s %(process)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": True,
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if env.bool("EMBERWATCH_LOG_JSON", False) else "line",
+            "filters": [add_upload_id],
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "monitor": {"level": "INFO"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "monitor": {"level": "DEBUG" if env.bool("EMBERWATCH_LOG_UPLOADS", False) else "INFO"},
+    },
 }

@@ -7,6 +7,7 @@ from monitor.accounts import views as accounts
 from monitor.api import api
 from monitor.console import views as console
 from monitor.ingest import health
+from monitor.operations.metrics import metrics
 
 admin.autodiscover()
 admin.site.site_header = admin.site.site_title = "Emberwatch"
@@ -25,4 +26,5 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("livez", health.livez),
     path("healthz", health.healthz),
+    path("metrics", metrics),
 ]

@@ -54,7 +54,8 @@ class Site:
             and name not in ("DATABASE_URL", "REDIS_URL")
         }
         self.folder, self.command = Path(folder), command
-        self.environment = {**inherited, "EMBERWATCH_DATA_DIR": str(self.folder / "data"), **environment}
+        own = {"EMBERWATCH_DATA_DIR": str(self.folder / "data"), "EMBERWATCH_DISK_WARNING_GB": "0"}
+        self.environment = {**inherited, **own, **environment}
         self.http = httpx.Client(trust_env=False, timeout=PATIENCE_S)
 
     def run(self, *arguments):

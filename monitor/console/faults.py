@@ -11,6 +11,7 @@ from monitor.fleet.models import Drone, State
 from monitor.ingest import health
 from monitor.ingest.health import Fault, QueueState
 from monitor.streams.models import Stream
+from monitor.system.disk import disk_warning
 
 BACKLOG = timedelta(seconds=30)
 
@@ -18,7 +19,7 @@ BACKLOG = timedelta(seconds=30)
 def current_faults(queue: QueueState, drones: Iterable[Drone], streams: Iterable[Stream]) -> list[Fault]:
     silent = [_silence(drone) for drone in drones if is_silent(drone)]
     blind = [_blindness(stream) for stream in streams if _is_blind(stream) and not is_silent(stream.drone)]
-    return [*_of_analysis(queue), *silent, *blind, *_of_the_scheduler()]
+    return [*_of_analysis(queue), *silent, *blind, *_of_the_scheduler(), *_of_the_disk()]
 
 
 def is_silent(drone: Drone) -> bool:
@@ -45,6 +46,11 @@ def _of_the_scheduler() -> Iterator[Fault]:
         yield Fault(key="scheduler", text=text)
     elif undelivered():
         yield Fault(key="undelivered", text="Notifications are not getting through. They are being retried.")
+
+
+def _of_the_disk() -> Iterator[Fault]:
+    if text := disk_warning():
+        yield Fault(key="disk", text=text, notifies=True)
 
 
 def _silence(drone: Drone) -> Fault:

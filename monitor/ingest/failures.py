@@ -1,5 +1,7 @@
 """Files that could not be analysed. Nobody has looked at that ground, so each stays listed until someone acts."""
 
+import logging
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -8,6 +10,8 @@ from monitor.ingest import queue
 from monitor.ingest.models import Part, Status, Upload
 from monitor.ingest.schemas import UploadOut
 from monitor.live import log
+
+logger = logging.getLogger(__name__)
 
 MOST_CRASHES = 3
 
@@ -27,6 +31,7 @@ def count_crash(work: Upload | Part, cause: str) -> str | None:
 def fail(upload: Upload, error: str) -> None:
     with log.locked():
         if queue.finish(upload, Status.FAILED, error=error):
+            logger.warning("Failed: %s", error)
             upload.refresh_from_db()
             log.append("upload.failed", upload_id=str(upload.id), upload=UploadOut.of(upload).model_dump())
 

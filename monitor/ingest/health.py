@@ -28,7 +28,7 @@ class Fault(Schema):
 
     key: str = Field(description="The same for as long as it lasts")
     text: str
-    notifies: bool = Field(False, description="It is also reported outside the console")
+    notifies: bool = Field(default=False, description="It is also reported outside the console")
     drone_id: int | None = None
 
 
@@ -44,14 +44,14 @@ def forget(worker: str) -> None:
 
 
 def live_workers() -> int:
-    return _alive().exclude(worker=SCHEDULER).count()
+    return heartbeats().exclude(worker=SCHEDULER).count()
 
 
 def scheduler_is_alive() -> bool:
-    return _alive().filter(worker=SCHEDULER).exists()
+    return heartbeats().filter(worker=SCHEDULER).exists()
 
 
-def _alive() -> QuerySet[Heartbeat]:
+def heartbeats() -> QuerySet[Heartbeat]:
     return Heartbeat.objects.filter(at__gte=timezone.now() - SILENCE)
 
 
@@ -76,6 +76,8 @@ def livez(request: HttpRequest) -> JsonResponse:
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
         problem = None if live_workers() else "No worker is analysing frames."
+        if not problem and not scheduler_is_alive():
+            problem = "The scheduler is not running, so nobody outside is being notified."
     except DatabaseError:
         problem = "The database cannot be reached."
     return JsonResponse({"status": "failing", "detail": problem}, status=503) if problem else livez(request)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from typing import BinaryIO, cast
 
 from django.conf import settings
@@ -16,6 +17,8 @@ from monitor.ingest import failures, queue
 from monitor.ingest.fields import Priority, UploadFields
 from monitor.ingest.limits import check_size
 from monitor.ingest.models import Kind, Realm, Status, Upload
+
+logger = logging.getLogger(__name__)
 
 
 def accept(sender: Principal, file: "File[bytes]", fields: UploadFields, sidecar: Upload | None = None) -> Upload:
@@ -74,6 +77,7 @@ def _store(upload: Upload, file: "File[bytes]", suffix: str) -> Upload:
         if not Upload.objects.filter(id=upload.id).exists():  # a commit can succeed and its answer be lost
             upload.file.delete(save=False)
         raise
+    logger.debug("Accepted from %s", upload.sender, extra={"upload_id": str(upload.id)})
     return upload
 
 

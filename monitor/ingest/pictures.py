@@ -68,7 +68,7 @@ def _decode(frame_id: int) -> Still:
 
 def _open(stored: FieldFile) -> "File[bytes]":
     if not stored:
-        raise HttpError(404, "A clear frame of video is not kept as a picture.")
+        raise HttpError(404, "No picture is kept of a clear frame of video, or of one that has expired.")
     try:
         file: File[bytes] = stored.open()
     except FileNotFoundError as error:

@@ -1,5 +1,6 @@
 """Storing an analysis. The frame, whatever follows from it, and the end of the upload commit together."""
 
+import logging
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -16,6 +17,8 @@ from monitor.ingest.models import METADATA, Frame, Part, Realm, Upload
 from monitor.ingest.pairing import pair
 from monitor.ingest.signals import frame_recorded
 from monitor.live import log
+
+logger = logging.getLogger(__name__)
 
 EARLIEST_CAPTURE = datetime(2010, 1, 1, tzinfo=UTC)  # a camera whose clock was reset starts in 1970 or 2000
 CLOCK_DRIFT = timedelta(minutes=5)
@@ -52,6 +55,7 @@ def _store(frame: Frame, analysis: Analysis) -> Frame:
     pair(frame)
     _update_drone(frame, analysis.metadata.pose)
     frame_recorded.send(Frame, frame=frame, detections=analysis.detections)
+    logger.debug("Frame %d is %s", frame.id, frame.verdict)
     return frame
 
 

@@ -71,7 +71,7 @@ class FrameOut(Schema):
     heat_map: list[list[int]] | None = Field(description="The classifier's belief in fire, 0 to 255, row by row")
     partner_id: int | None = Field(description="The other picture of the same shot")
     clip_s: float | None = Field(description="Its moment in the video, if it is from one")
-    picture_url: str | None = Field(description="Null for a clear frame of video, which is not kept as a picture")
+    picture_url: str | None = Field(description="Null for a clear frame of video, and for one that has expired")
     original_url: str = Field(description="For a video, it ends in `#t=` and that moment")
 
     @classmethod

@@ -24,6 +24,7 @@ from monitor.ingest.following import Follower
 from monitor.ingest.jobs import still_job, survey_job
 from monitor.ingest.models import Kind, Part, Upload
 from monitor.ingest.recording import record, record_sample
+from monitor.system.logs import about_upload
 
 logger = logging.getLogger(__name__)
 
@@ -87,6 +88,10 @@ class Worker:
             analyser.close()
 
     def _attempt(self, work: Upload | Part, analyser: Analyser) -> None:
+        with about_upload(work.upload_id if isinstance(work, Part) else work.id):
+            self._analyse(work, analyser)
+
+    def _analyse(self, work: Upload | Part, analyser: Analyser) -> None:
         error = None
         try:
             if isinstance(work, Part):
@@ -98,14 +103,14 @@ class Worker:
         except UnreadableMedia as cause:
             error = str(cause)
         except ChildCrashedError as cause:
-            logger.error("%s %s", _named(work), cause)
+            logger.error("The file %s", cause)
             error = failures.count_crash(work, str(cause))
         except ChildUnavailableError:
             queue.release(work)
         except (OperationalError, InterfaceError):
             raise  # the database is away; the lease will run out and the sweeper will requeue
         except Exception as cause:
-            logger.exception("%s failed", _named(work))
+            logger.exception("The file could not be processed")
             error = f"The server could not process it ({type(cause).__name__}). Its log has the details."
         if error and isinstance(work, Part):
             videos.end_part(work, error)
@@ -145,7 +150,3 @@ class Worker:
 @cache
 def this_worker() -> Worker:
     return Worker()
-
-
-def _named(work: Upload | Part) -> str:
-    return f"Upload {work.upload_id if isinstance(work, Part) else work.id}"

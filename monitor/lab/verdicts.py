@@ -30,7 +30,7 @@ class Found:
 def usable_frames(modality: str) -> QuerySet[Frame]:
     """Those of which a real picture is kept."""
     frames = Frame.objects.filter(modality=modality).exclude(upload__realm=Realm.EXERCISE)
-    return frames.exclude(clip_s__isnull=False, picture="").select_related("upload")
+    return frames.exclude(clip_s__isnull=False, picture="").exclude(upload__file="").select_related("upload")
 
 
 def example_of(frame: Frame, has_fire: bool, labels: tuple[Label, ...] = ()) -> Example:

@@ -1,7 +1,7 @@
 """The ordered log of everything that a console must not miss.
 
 An event is written in the transaction that makes the change. One lock covers the change and the numbering, so
-sequence order is commit order, with no gaps, and a reader that has seen N has seen everything before N.
+sequence order is commit order, and a reader that has seen N has seen everything before N. Only a restore leaves a gap.
 """
 
 from collections.abc import Iterator

@@ -17,7 +17,7 @@ export function figure(frame, markedXy) {
     el("a", { href: frame.original_url }, "Download"),
   ];
   if (!frame.picture_url) {
-    return el("figure", {}, el("p", { className: "placeholder" }, "A clear frame of video is not kept as a picture."),
+    return el("figure", {}, el("p", { className: "placeholder" }, "No picture is kept of this clear frame."),
       el("figcaption", {}, caption, el("p", { className: "actions" }, ...links)));
   }
   const view = viewer(frame, [

@@ -31,7 +31,7 @@ export function findingOf(frame) {
 /** Resolves when it can be shown whole, so that boxes never lie over the wrong picture and nothing flickers. */
 export async function pictureOf(frame) {
   const instead = (text) => el("div", { className: "shot" }, el("p", {}, text));
-  if (!frame.picture_url) return instead("A clear frame of video is not kept as a picture.");
+  if (!frame.picture_url) return instead("No picture is kept of this clear frame.");
   const image = el("img", { src: frame.picture_url, alt: `${frame.modality === "thermal" ? "Thermal picture" : "Picture"} from ${frame.sender}` });
   try {
     await image.decode();

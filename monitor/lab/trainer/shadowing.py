@@ -47,7 +47,7 @@ def _next_frame(shadow: Shadow) -> Frame | None:
     """First those where the served models saw something: a fire that the candidate misses matters most."""
     oldest = shadows.newest_frame() - BACKLOG
     frames = shadows.frames_of(shadow).filter(id__gt=oldest).exclude(clip_s__isnull=False, picture="")
-    unseen = frames.exclude(id__in=shadow.opinions.filter(frame__gt=oldest).values("frame"))
+    unseen = frames.exclude(upload__file="").exclude(id__in=shadow.opinions.filter(frame__gt=oldest).values("frame"))
     return unseen.select_related("upload").order_by(Case(When(verdict=Verdict.CLEAR, then=1), default=0), "-id").first()
 
 

@@ -1,11 +1,13 @@
 import logging
 import signal
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from django.db import close_old_connections
+from django.core.management import call_command
+from django.db import close_old_connections, connection
 
 from monitor.console.faults import current_faults
 from monitor.dispatch import duties
@@ -19,6 +21,7 @@ from monitor.system.supervisor import stop_with_supervisor
 logger = logging.getLogger(__name__)
 
 STEP_S, BEAT_S = 0.5, 2
+EXPIRE_EVERY_S = 3600
 WARM_UP_S = 30  # workers that started with it are still loading their models
 
 
@@ -31,6 +34,7 @@ class Command(DatabaseCommand):
         self._workers_due_at = beat_at + WARM_UP_S
         with suppress(KeyboardInterrupt):
             stop_with_supervisor()
+            threading.Thread(target=_keep_expiring, daemon=True).start()
             while True:
                 if all([_attempt(actions.lapse), _attempt(self._dispatch)]) and time.monotonic() >= beat_at:
                     _attempt(lambda: health.beat(health.SCHEDULER))
@@ -45,7 +49,15 @@ class Command(DatabaseCommand):
         duties.step([each for each in faults if each.key != "worker" or time.monotonic() > self._workers_due_at])
 
 
-def _attempt(duty: Callable[[], None]) -> bool:
+def _keep_expiring() -> None:
+    """In a thread, because it can take minutes, and no notification may wait for it."""
+    while True:
+        _attempt(lambda: call_command("expire"))
+        connection.close()
+        time.sleep(EXPIRE_EVERY_S)
+
+
+def _attempt(duty: Callable[[], object]) -> bool:
     try:
         duty()
     except Exception:

@@ -1,0 +1,1 @@
+"""Looking after a site: backups, check-ups, retention and metrics."""

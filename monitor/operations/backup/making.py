@@ -1,0 +1,46 @@
+"""Backing up a site that is running. A file is stored before its row, so rows first and files second misses none."""
+
+import os
+from pathlib import Path
+
+from django.conf import settings
+from django.utils import timezone
+from filelock import FileLock
+
+from inference.serving.package import sha256_of
+from monitor.operations.backup import files, rows, schema
+from monitor.operations.backup.manifest import FILES, MANIFEST, ROWS, BackupError, Manifest
+
+
+def files_lock() -> FileLock:
+    """Held by a backup and by retention, so that no picture expires between its row being read and its copying."""
+    return FileLock(settings.DATA_DIR / "backup.lock")
+
+
+def check_is_apart(folder: Path) -> None:
+    if any(folder.resolve().is_relative_to(ours.resolve()) for ours in (settings.DATA_DIR, settings.MEDIA_ROOT)):
+        raise BackupError(f"Keep backups outside the data folder, {settings.DATA_DIR}.")
+
+
+def back_up(folder: Path, earlier: Path | None = None) -> Manifest:
+    """Nothing is migrated, so it is safe between installing a new version and starting it."""
+    check_is_apart(folder)
+    if folder.exists() and any(folder.iterdir()):
+        raise BackupError(f"{folder} is not empty. Name a new folder.")
+    if earlier:
+        Manifest.read(earlier)
+    if not settings.DATA_DIR.is_dir() or not schema.applied():
+        raise BackupError(f"There is nothing to back up in {settings.DATA_DIR}. Is EMBERWATCH_DATA_DIR right?")
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    with files_lock():
+        with rows.one_moment():
+            made_at, migrations = timezone.now(), schema.applied()
+            count = rows.dump(schema.tables_after(migrations), folder / ROWS)
+        contents = files.copy_out(folder / FILES, earlier and earlier / FILES)
+    manifest = Manifest(
+        made_at=made_at, migrations=migrations, rows=count, rows_sha256=sha256_of(folder / ROWS), contents=contents
+    )
+    (folder / MANIFEST).write_text(manifest.model_dump_json(), "utf-8")
+    os.sync()  # its disk may be unplugged next
+    return manifest

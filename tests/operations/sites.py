@@ -1,0 +1,39 @@
+import json
+import os
+import subprocess
+from contextlib import contextmanager
+
+from tests.shared import unavailable
+from tests.site import Site, server_urls
+
+
+def new_site(folder, **environment):
+    folder.mkdir(exist_ok=True)
+    return Site(folder, EMBERWATCH_ANALYSERS="1", **environment)
+
+
+@contextmanager
+def site_on_servers(folder, **environment):
+    if not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
+        unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
+    with server_urls() as urls:
+        yield new_site(folder, **urls, **environment)
+
+
+def attempt(site, *arguments):
+    return subprocess.run([*site.command, *map(str, arguments)], env=site.environment, capture_output=True, text=True)
+
+
+def refusal(site, *arguments):
+    done = attempt(site, *arguments)
+    assert done.returncode == 1, done.stdout
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def shell(site, code):
+    return site.run("shell", "--no-imports", "-c", f"from tests.operations.contents import *; {code}")
+
+
+def rows_of(site):
+    return json.loads(shell(site, "show()"))
