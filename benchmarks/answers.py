@@ -19,6 +19,7 @@ from django.utils import timezone
 from monitor.accounts.models import User
 from monitor.history.models import Survey, Tally
 from monitor.incidents.models import Incident
+from monitor.lab.models import Dataset
 from tests.site import Site
 
 ROUNDS, TARGET_MS = 40, 150
@@ -85,6 +86,7 @@ def _paths() -> Iterator[str]:
     """Each route with its costliest subject, and the filters that the pages offer."""
     incident = Incident.objects.filter(realm="current").latest("sighting_count")
     longest, swept = Tally.objects.latest("frames").pk, Tally.objects.latest("thermal").pk
+    dataset, _ = Dataset.objects.get_or_create(name="From verdicts", modality="rgb")
     Survey.objects.all().delete()  # so that the first answers include merging
     ids: dict[str, Any] = {"incident_id": incident.id, "frame_id": incident.frame_id}
     ids["upload_id"] = incident.frame.upload_id
@@ -100,7 +102,7 @@ def _paths() -> Iterator[str]:
         "/api/v1/figures": [months],
     }
     for route in dict.fromkeys(_routes(get_resolver().url_patterns, "/")):
-        path = route
+        path = route.replace("/lab/datasets/<pk>", f"/lab/datasets/{dataset.id}")
         for name, value in (ids | {"flight_id": swept if "mop-up" in route else longest}).items():
             path = path.replace(f"<{name}>", str(value))
         yield from (f"{path}?{query}".rstrip("?") for query in queries.get(route, [""]))

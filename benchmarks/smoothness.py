@@ -7,11 +7,12 @@ with nothing on it is measured too, and so is the page's own thread, which no gr
 import shutil
 import statistics
 
-from playwright.sync_api import CDPSession, Page, sync_playwright
+from playwright.sync_api import CDPSession, Page, Route, sync_playwright
 
 from tests.system.conftest import NOT_LOOPBACK, QUIET_CHROMIUM
 
-DRAG_S = 8
+DRAG_S = 5
+ORDINARY = 15  # open incidents, and as many weak sightings; the store has the 200 of each that a console can hold
 BARE_MAP = """async ([width, height]) => {
   const box = Object.assign(document.createElement("div"), { id: "map" });
   box.style.cssText = `position: fixed; left: 0; top: 0; width: ${width}px; height: ${height}px`;
@@ -47,31 +48,46 @@ def table(url: str, session: str) -> str:
         tools = context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
-        with page.expect_response("**/coverage"):
-            page.goto(url)
-        page.wait_for_selector("#map .maplibregl-marker")
+        rows = [_console(page, tools, url)]
+        page.route("**/snapshot", _an_ordinary_shift)
+        rows.append(_console(page, tools, url))
         size = page.evaluate("(({ width, height }) => [width, height])(map.getBoundingClientRect())")
-        markers = page.locator("#map .maplibregl-marker")
-        before = markers.first.bounding_box()
-        console = _drag(page, tools)
-        assert markers.first.bounding_box() != before, "the drag did not move the map"
-        count = markers.count()
-
         page.goto(f"{url}/flights/?page=1000")
         page.evaluate(BARE_MAP, size)
-        return f"The console, {count} markers: {console}\nAn empty map of that size: {_drag(page, tools)}"
+        return "\n".join([*rows, f"An empty map of that size: {_drag(page, tools)}"])
+
+
+def _an_ordinary_shift(route: Route) -> None:
+    snapshot = route.fetch().json()
+    route.fulfill(json=snapshot | {name: snapshot[name][:ORDINARY] for name in ("incidents", "review")})
+
+
+def _console(page: Page, tools: CDPSession, url: str) -> str:
+    with page.expect_response("**/coverage"):
+        page.goto(url)
+    page.wait_for_selector("#map .pin")
+    markers = page.locator("#map .maplibregl-marker")
+    before = markers.first.bounding_box()
+    result = _drag(page, tools)
+    assert markers.first.bounding_box() != before, "the drag did not move the map"
+    return f"The console, {markers.count()} markers: {result}"
 
 
 def _drag(page: Page, tools: CDPSession) -> str:
-    def busy_s() -> float:
+    """What the page does anyway, such as polling, is measured first and is not charged to the frames."""
+
+    def busy_ms() -> float:
         metrics = tools.send("Performance.getMetrics")["metrics"]
-        return float(next(each["value"] for each in metrics if each["name"] == "TaskDuration"))
+        return 1000 * float(next(each["value"] for each in metrics if each["name"] == "TaskDuration"))
 
     page.wait_for_timeout(3000)
-    before = busy_s()
+    at_first = busy_ms()
+    page.wait_for_timeout(1000 * DRAG_S)
+    at_rest = busy_ms()
     gaps_ms = page.evaluate(DRAG, DRAG_S)
-    thread_ms = 1000 * (busy_s() - before) / len(gaps_ms)
+    resting_ms, dragging_ms = at_rest - at_first, busy_ms() - at_rest
     return (
-        f"{len(gaps_ms) / DRAG_S:.0f} frames a second, median {statistics.median(gaps_ms):.0f} ms apart, "
-        f"longest {max(gaps_ms):.0f} ms; {thread_ms:.1f} ms of CPU time a frame on the page's thread"
+        f"{1000 / statistics.mean(gaps_ms):.0f} frames a second, at worst {max(gaps_ms):.0f} ms apart. CPU time on the "
+        f"page's thread: {(dragging_ms - resting_ms) / len(gaps_ms):.1f} ms a frame, "
+        f"and {resting_ms / DRAG_S:.0f} ms a second at rest"
     )
