@@ -14,5 +14,5 @@ atexit.register(shutil.rmtree, os.environ["EMBERWATCH_DATA_DIR"], ignore_errors=
 
 from monitor.settings import *  # noqa: E402, F403
 
-DISK_WARNING_BYTES = 0  # however little room this machine has
+DISK_WARNING_GB = 0  # however little room this machine has
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -3,12 +3,15 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing, nullcontext
+from types import SimpleNamespace
 
 import pytest
 
 from inference.serving.package import sha256_of
+from monitor.operations.backup.files import check_room
+from monitor.operations.backup.manifest import BackupError, Manifest
 from tests.apps.scenes import jpeg
-from tests.operations.sites import new_site, refusal, rows_of, shell, site_on_servers
+from tests.operations.sites import attempt, new_site, refusal, rows_of, shell, site_on_servers
 from tests.site import next_event
 
 RESTORE_CHANGES = ("live.Event", "dispatch.Cursor")
@@ -48,6 +51,10 @@ def original(tmp_path_factory):
 
 def test_a_site_moves_from_sqlite_to_postgresql_and_back(original, tmp_path):
     with site_on_servers(tmp_path / "server") as server:
+        data = server.folder / "data"  # the same folder, as when only DATABASE_URL changes, less a part
+        shutil.copytree(
+            original.folder / "data", data, symlinks=True, ignore=shutil.ignore_patterns("lab", "secret_key")
+        )
         server.run("restore", original.backup)
         assert_same_rows(rows_of(server), original.rows)
         assert files_of(server) == files_of(original)
@@ -162,3 +169,21 @@ def test_unchanged_files_are_shared_with_an_earlier_backup_unless_its_copy_is_ba
     original.run("backup", later := tmp_path / "later", "--link-to", earlier)
     assert [path.stat().st_nlink for path in (later / "files/media").rglob("*.jp*g")] == [2, 2, 2]
     assert (later / "files/lab/models/1/weights").read_bytes() == b"weights"
+
+
+def test_pictures_on_another_disk_are_followed_and_missed(original, tmp_path):
+    site, disk = new_site(tmp_path), tmp_path / "disk"
+    data = shutil.copytree(original.folder / "data", tmp_path / "data", symlinks=True)
+    (data / "media").rename(disk)
+    (data / "media").symlink_to(disk)
+    (lost := next(disk.rglob("*.jp*g"))).unlink()
+    assert f"not backed up: 1, such as media/{lost.relative_to(disk)}" in attempt(site, "backup", tmp_path / "a").stderr
+    assert len(list((tmp_path / "a/files/media").rglob("*.jp*g"))) == 2
+    disk.rename(tmp_path / "unmounted")
+    assert "Is its disk mounted?" in refusal(site, "backup", tmp_path / "b")
+
+
+def test_a_backup_that_does_not_fit_is_refused(original, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=100))
+    with pytest.raises(BackupError, match="GB free"):
+        check_room(Manifest.read(original.backup).contents, original.backup / "files", [])

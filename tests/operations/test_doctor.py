@@ -38,7 +38,7 @@ def _maps(db, chief, tmp_path):  # noqa: F811
     add_terrain(chief, cone(tmp_path / "hill.tif", *PLACE))
 
 
-def test_a_new_site_works_on_either_deployment_but_is_not_ready_to_go_offline(tmp_path):
+def test_a_new_site_on_postgresql_and_redis_works_but_is_not_ready_to_go_offline(tmp_path):
     with site_on_servers(tmp_path) as site:
         printed = " ".join(site.run("doctor").split())
     for expected in ("load and run on CPU", "Redis passes messages", "PostgreSQL answers", "No worker or scheduler"):

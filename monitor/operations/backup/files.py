@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 
 from inference.serving.package import sha256_of
-from monitor.operations.backup.manifest import Contents, holds
+from monitor.operations.backup.manifest import BackupError, Contents, holds
 
 SET_ASIDE = "replaced"
 LEFT_OUT = (
@@ -42,6 +42,16 @@ def in_the_way(contents: Contents) -> list[str]:
         for name, path in _entries()
         if (target != contents.links.get(name) if (target := _link_target(path)) else _differs(name, path, contents))
     ]
+
+
+def check_room(contents: Contents, folder: Path, replaced: list[str]) -> None:
+    names = {
+        name for name in contents.files if not (settings.DATA_DIR / name).exists()
+    } | contents.files.keys() & replaced
+    needed = sum((folder / name).stat().st_size for name in names)
+    free = shutil.disk_usage(settings.MEDIA_ROOT if settings.MEDIA_ROOT.exists() else settings.DATA_DIR).free
+    if needed > free:
+        raise BackupError(f"Its files need {needed / 1e9:.1f} GB, and the data folder has {free / 1e9:.1f} GB free.")
 
 
 def set_aside(names: list[str], folder: Path) -> None:
@@ -80,8 +90,14 @@ def _entries(within: str = "") -> Iterator[tuple[str, Path]]:
 
 
 def _link_target(path: Path) -> str | None:
-    root = settings.DATA_DIR.resolve()
-    return str(path.resolve().relative_to(root)) if path.is_symlink() and path.resolve().is_relative_to(root) else None
+    if not path.is_symlink():
+        return None
+    target = Path(os.path.relpath(path.parent / path.readlink(), settings.DATA_DIR))
+    if ".." not in target.parts:
+        return str(target)
+    if not path.exists():
+        raise BackupError(f"{path} leads to {path.readlink()}, which is not there. Is its disk mounted?")
+    return None
 
 
 def _differs(name: str, path: Path, contents: Contents) -> bool:

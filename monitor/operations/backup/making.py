@@ -22,8 +22,8 @@ def check_is_apart(folder: Path) -> None:
         raise BackupError(f"Keep backups outside the data folder, {settings.DATA_DIR}.")
 
 
-def back_up(folder: Path, earlier: Path | None = None) -> Manifest:
-    """Nothing is migrated, so it is safe between installing a new version and starting it."""
+def back_up(folder: Path, earlier: Path | None = None) -> tuple[Manifest, list[str]]:
+    """Also lists the files that the site has lost. It migrates nothing, so it can precede an upgrade's first start."""
     check_is_apart(folder)
     if folder.exists() and any(folder.iterdir()):
         raise BackupError(f"{folder} is not empty. Name a new folder.")
@@ -36,11 +36,12 @@ def back_up(folder: Path, earlier: Path | None = None) -> Manifest:
     with files_lock():
         with rows.one_moment():
             made_at, migrations = timezone.now(), schema.applied()
-            count = rows.dump(schema.tables_after(migrations), folder / ROWS)
+            tables = schema.tables_after(migrations)
+            count, stored = rows.dump(tables, folder / ROWS), rows.stored_files(tables)
         contents = files.copy_out(folder / FILES, earlier and earlier / FILES)
     manifest = Manifest(
         made_at=made_at, migrations=migrations, rows=count, rows_sha256=sha256_of(folder / ROWS), contents=contents
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(), "utf-8")
     os.sync()  # its disk may be unplugged next
-    return manifest
+    return manifest, sorted({f"{settings.MEDIA_ROOT.name}/{name}" for name in stored} - contents.files.keys())

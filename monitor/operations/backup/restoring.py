@@ -45,6 +45,7 @@ def restore(folder: Path, replace: bool = False) -> tuple[Manifest, Path | None]
         if not replace and (found := _table_in_use() or min({*in_the_way} - UNUSED_FILES, default=None)):
             raise BackupError(f"This site already holds data ({found}). To put the backup in its place, add --replace.")
         manifest.verify(folder)
+        files.check_room(manifest.contents, folder / FILES, in_the_way)
         aside = settings.DATA_DIR / files.SET_ASIDE / f"{timezone.now():%Y%m%dT%H%M%S.%f}"
         # SQLite alters tables inside a transaction only if its checks were turned off before it began.
         with connection.constraint_checks_disabled(), transaction.atomic():

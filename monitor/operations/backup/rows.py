@@ -45,6 +45,12 @@ def dump(tables: list[Table], path: Path) -> int:
     return count
 
 
+def stored_files(tables: list[Table]) -> set[str]:
+    """Those that rows refer to, by their names in storage."""
+    fields = [field for table in tables for field in table._meta.concrete_fields if isinstance(field, models.FileField)]
+    return {name for field in fields for name in field.model._base_manager.values_list(field.name, flat=True) if name}
+
+
 def load(tables: list[Table], path: Path) -> None:
     """In place of what they hold. Call it inside a transaction, where references are checked only at the end."""
     by_label = {table._meta.label: table for table in tables}

@@ -21,8 +21,10 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, folder: Path, link_to: Path | None, **options: Any) -> None:
         try:
-            made = back_up(folder, link_to)
+            made, lost = back_up(folder, link_to)
         except (BackupError, DatabaseError, OSError) as error:
             raise CommandError(f"No backup was made. {error}") from error
         self.stdout.write(f"Backed up {made.rows} rows and {len(made.contents.files)} files to {folder}.")
         self.stdout.write("It holds the site's secrets. Keep it as safe as the server.")
+        if lost:
+            self.stderr.write(f"Missing from the data folder, and so not backed up: {len(lost)}, such as {lost[0]}.")
