@@ -34,6 +34,11 @@ def meanings_of(names: Iterable[str], stated: Mapping[str, str]) -> dict[str, st
     return meanings
 
 
+def printable(text: str) -> str:
+    """A stranger's name for something, without what a page cannot show or a database cannot hold."""
+    return "".join(filter(str.isprintable, text)).strip()
+
+
 def numbered(index: int) -> str:
     """For a class that its file does not name."""
     return f"class {index}"

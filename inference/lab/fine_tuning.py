@@ -1,10 +1,12 @@
 """Goes on training a package on a site's own pictures, through the code that trained the shipped ones."""
 
+import math
 import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from inference.lab.errors import LabError
 from inference.lab.layout import write_for_training
 from inference.lab.lineup import card_in
 from inference.lab.orders import FineTune, Report, Step
@@ -15,6 +17,7 @@ from inference.training.export import export
 from inference.training.fit import Progress, fit, use_threads
 from inference.training.recipe import Recipe
 from inference.training.run import Run
+from inference.zoo.weights import WeightsUnavailableError
 
 DATASET = "site"
 EXPORT_SHARE = 0.15
@@ -28,14 +31,22 @@ def fine_tune(order: FineTune, report: Report) -> Card:
         if not progress.epoch:
             return report(Step(progress.stage, 0))
         share = (1 - EXPORT_SHARE) * (progress.epoch - 1 + progress.done / progress.total) / recipe.epochs
-        losses = {"Training": progress.loss or 0, "Validation": progress.val_loss} if progress.val_loss else {}
+        losses = {} if progress.val_loss is None else {"Training": progress.loss or 0, "Validation": progress.val_loss}
+        if not all(map(math.isfinite, losses.values())):
+            raise LabError("The loss is no longer a number, so training cannot go on. Look for wrong labels.")
         return report(Step(progress.stage, share, progress.epoch, losses))
 
     with TemporaryDirectory() as scratch:
         report(Step("Preparing pictures", 0))
-        data, run = Path(scratch, "data"), Run(recipe, order.run)
+        data, run = Path(scratch, "data"), Run(recipe, order.run, order.weights if order.weights.is_dir() else None)
         write_for_training(order.examples, data / DATASET, max(recipe.picture_wh), recipe.task == "detect")
-        fit(run, data, relay)
+        try:
+            fit(run, data, relay)
+        except WeightsUnavailableError as error:
+            file, reason = error.args
+            raise LabError(
+                f"Its backbone cannot be had: {reason} Put {file} in {order.weights}, and resume."
+            ) from error
         report(Step("Exporting and quantising", 1 - EXPORT_SHARE))
         export(run, data, Path(scratch))
         shutil.copytree(Path(scratch, recipe.name), order.folder, dirs_exist_ok=True)

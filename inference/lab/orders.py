@@ -61,6 +61,8 @@ class FineTune:
     epochs: int
     run: Path
     """Keeps the checkpoint from which it resumes."""
+    weights: Path
+    """If this folder exists, a public backbone is read from it and not from the hub."""
     folder: Path
 
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from inference.datasets import LabelledPicture
+from inference.lab.classes import printable
 from inference.lab.errors import NEEDS_EXTRA, has_train_extra
 from inference.lab.examples import Example, Split, view_of
 from inference.lab.formats.contents import Contents
@@ -21,7 +22,7 @@ BLOCK = 2000  # pictures compared with all others at once
 def in_scenes(examples: list[Example], contents: Contents) -> list[Example]:
     """The archive's splits stand if it has all three, but for a scene that lies in several, which is trained on."""
     stated = _stated_scenes(contents)
-    names = [stated.get(each.name) or _original_of(each.name) for each in examples]
+    names = [printable(stated.get(each.name, "")) or _original_of(each.name) for each in examples]
     _, first, groups = np.unique(names, return_index=True, return_inverse=True)
     for a, b in _near_duplicates(examples, contents):
         if groups[a] != groups[b]:

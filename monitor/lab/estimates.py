@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from inference.lab.refit import MOST_CLEAR, MOST_FIRES
 from monitor.lab.models import Job, Role
 
-REFIT_START_S, REFIT_PICTURE_S, MOST_REFIT_PICTURES = 60, 0.15, 1000
+REFIT_START_S, REFIT_PICTURE_S = 60, 0.15
 EXPORT_S = 60
 PICTURE_S = {Role.RGB_DETECT: 0.1, Role.RGB_VERIFY: 0.3, Role.THERMAL_DETECT: 0.06}
 CLASSIFIER_PICTURE_S = 0.02
@@ -19,7 +20,7 @@ class Estimate:
 
 def estimate(kind: str, role: str, pictures: int, epochs: int) -> Estimate:
     if kind == Job.Kind.REFIT:
-        nominal_s = REFIT_START_S + REFIT_PICTURE_S * min(pictures, MOST_REFIT_PICTURES)
+        nominal_s = REFIT_START_S + REFIT_PICTURE_S * min(pictures, MOST_FIRES + MOST_CLEAR)
     else:
         nominal_s = EXPORT_S + PICTURE_S.get(Role(role), CLASSIFIER_PICTURE_S) * pictures * epochs
     last = Job.objects.filter(kind=kind, role=role, status=Job.Status.DONE, nominal_s__gt=0).last()

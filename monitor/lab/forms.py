@@ -21,12 +21,7 @@ LABELS = TypeAdapter(list[Label])
 MOST_BOXES = 200
 
 
-class LabForm(forms.Form):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-
-
-class UploadForm(LabForm):
+class UploadForm(forms.Form):
     file = forms.FileField()
     name = forms.CharField(max_length=60, required=False, widget=forms.TextInput({"placeholder": "As the file"}))
     modality = forms.ChoiceField(label="Imagery", choices=Imagery.choices)
@@ -40,12 +35,12 @@ class ArchiveForm(UploadForm):
     file = forms.FileField(label="Archive", widget=forms.FileInput({"accept": ARCHIVES}))
 
 
-class CollectForm(LabForm):
+class CollectForm(forms.Form):
     name = forms.CharField(label="Dataset name", max_length=60)
     modality = forms.ChoiceField(label="Imagery", choices=Imagery.choices)
 
 
-class MeaningsForm(LabForm):
+class MeaningsForm(forms.Form):
     def __init__(self, job: Job, data: Mapping[str, Any] | None) -> None:
         super().__init__(data)
         choices = [("", "Choose"), (Meaning.FIRE, "Fire"), (Meaning.SMOKE, "Smoke"), (Meaning.HARMLESS, "Harmless")]
@@ -68,14 +63,14 @@ class DatasetsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
         )
 
 
-class CompareForm(LabForm):
+class CompareForm(forms.Form):
     def __init__(self, role: str, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(data)
         self.fitting = Dataset.objects.filter(modality=Role(role).modality).order_by("id")
         self.fields["datasets"] = DatasetsField(self.fitting, initial=self.fitting, label="On the test split of")
 
 
-class TrainForm(LabForm):
+class TrainForm(forms.Form):
     kind = forms.ChoiceField(choices=[(each, each.label) for each in Job.TRAINING], initial=Job.Kind.REFIT)
     datasets = DatasetsField(Dataset.objects.order_by("id"), error_messages={"required": "Choose a dataset."})
     role = forms.ChoiceField(label="Model to fine-tune", choices=Role.choices, initial=Role.RGB_DETECT)
@@ -109,7 +104,7 @@ class TrainForm(LabForm):
         self.estimate = estimate(given["kind"], given["role"], self.pictures, given["epochs"])
 
 
-class PictureForm(LabForm):
+class PictureForm(forms.Form):
     shows = forms.ChoiceField(choices=[(each, each) for each in ("fire", "clear", "left out")])
     labels = forms.CharField()
 

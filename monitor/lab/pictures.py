@@ -43,6 +43,17 @@ def check_enough(kind: str, pictures: QuerySet[Picture]) -> None:
             )
 
 
+def gaps_in(dataset: Dataset) -> list[str]:
+    pictures = in_use([dataset])
+    if not pictures.exists():
+        return ["It has no pictures." if dataset.layout else "No verdict has given it a picture yet."]
+    needs = {
+        "It has no picture without fire, so by itself it teaches a model to see fire everywhere.": CLEAR,
+        "Its test split has no fire, so by itself it cannot measure recall.": Q(has_fire=True, split=Split.TEST),
+    }
+    return [gap for gap, needed in needs.items() if not pictures.filter(needed).exists()]
+
+
 def marks_of(picture: Picture) -> set[str]:
     """By which `Version.learnt` knows it again, also in another dataset."""
     return {picture.scene, picture.path.stem}

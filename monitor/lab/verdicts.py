@@ -116,7 +116,7 @@ def _boxes(frame: Frame) -> Iterator[Label]:
                 yield Label(KINDS[each["label"]], left / size[0], top / size[1], right / size[0], bottom / size[1])
 
 
-def _some_of(frames: list[Found], kept: set[int | None]) -> list[Found]:
+def _some_of(frames: list[Found], kept: set[int]) -> list[Found]:
     """Those that the dataset has, and others spread evenly over the incident."""
     old, new = (
         [each for each in frames if each.frame.id in kept],

@@ -1,10 +1,11 @@
 // Keeps the parts of a page that are marked `data-live` as the server would draw them now, and guards forms.
 import { pause } from "../shell/api.js";
+import { localise } from "../shell/preferences.js";
 
 const REFRESH_MS = 1500;
 const parts = [...document.querySelectorAll("[data-live]")];
-// A CSRF token is masked anew for each response, which is no change.
-const markupOf = (part) => part.innerHTML.replaceAll(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+// A CSRF token is masked anew for each response, and times are rewritten for the viewer. Neither is a change.
+const markupOf = (part) => part.innerHTML.replaceAll(/name="csrfmiddlewaretoken" value="\w+"|[^>]*<\/time>/g, "");
 const drawn = new Map(parts.map((part) => [part, markupOf(part)]));
 const wasWaiting = !document.querySelector("[data-result]");
 
@@ -17,6 +18,7 @@ async function refresh() {
     if (!now || markupOf(now) === drawn.get(part)) continue;
     drawn.set(part, markupOf(now));
     part.replaceChildren(...now.childNodes);
+    localise();
   }
   const result = document.querySelector("[data-result]");
   if (result && wasWaiting) location.replace(result.href);

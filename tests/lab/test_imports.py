@@ -72,7 +72,7 @@ def test_coco_boxes_are_in_pixels_and_a_picture_with_a_wrong_one_is_left_out(imp
     names = ["a.jpg", "b.jpg", "wrong.jpg", "missing.jpg"]
     listing = {
         "images": [{"id": index, "file_name": name, "width": 96, "height": 72} for index, name in enumerate(names)],
-        "categories": [{"id": 0, "name": "objects"}, {"id": 1, "name": "smoke"}],
+        "categories": [{"id": 0, "name": "objects"}, {"id": 1, "name": "smoke\0"}],
         "annotations": [
             {"image_id": 0, "category_id": 1, "bbox": [24, 18, 48, 18]},
             {"image_id": 2, "category_id": 9, "bbox": [0, 0, 9, 9]},

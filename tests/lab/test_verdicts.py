@@ -121,7 +121,8 @@ def test_a_missed_fire_comes_in_by_an_operators_mark_or_by_hand(drone, admin, ju
     frames = f"/lab/datasets/{Dataset.objects.get().id}/frames/"
     assert [f"/{each.id}/add" in client.get(frames).text for each in (marked, unnoticed)] == [False, True]
     client.post(f"{frames}{unnoticed.id}/add")
-    assert (added := Picture.objects.get(frame=unnoticed)).is_left_out
+    added = Picture.objects.get(frame=unnoticed)
+    assert added.is_left_out
     assert "must lie inside the picture" in save(client, added, "fire", ["fire", 0, 0, 2, 1]).text
     save(client, added, "fire", *BOX)
     assert collect() == {marked: True, unnoticed: BOX}

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from pydantic import BaseModel, PositiveFloat, ValidationError
 
+from inference.lab.classes import printable
 from inference.lab.errors import LabError
 from inference.lab.formats.contents import Contents, Mark, Marked, unit_box
 
@@ -44,7 +45,7 @@ def read(contents: Contents) -> Marked:
     for path in contents.ending(".json"):
         if not (listing := _listing(path, contents)):
             continue
-        names = {str(category.id): category.name for category in listing.categories}
+        names = {str(category.id): printable(category.name) for category in listing.categories}
         annotations = defaultdict(list)
         for annotation in listing.annotations:
             annotations[str(annotation.image_id)].append(annotation)

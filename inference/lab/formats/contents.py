@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from inference.lab.classes import printable
 from inference.lab.examples import Split
 from inference.media.names import STILL_SUFFIXES
 
@@ -40,7 +41,7 @@ class Contents:
         return path.relative_to(self.root).as_posix().encode(errors="replace").decode()
 
     def note(self, problem: str, path: Path, detail: str = "") -> None:
-        self.problems[problem].append(f"{self.name_of(path)}: {detail}" if detail else self.name_of(path))
+        self.problems[problem].append(f"{self.name_of(path)}: {printable(detail)}" if detail else self.name_of(path))
 
     def folders_of(self, path: Path) -> list[str]:
         """Innermost first."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import yaml
 
-from inference.lab.classes import numbered, usual_meaning
+from inference.lab.classes import numbered, printable, usual_meaning
 from inference.lab.errors import LabError
 from inference.lab.formats.contents import Contents, Mark, Marked, unit_box
 from inference.lab.formats.folders import class_folder
@@ -80,6 +80,8 @@ def _mark(line: str, names: dict[int, str]) -> Mark:
         elif len(numbers) < 6 or len(numbers) % 2:
             raise ValueError("a class and four fractions, or a polygon, are expected")
         xs, ys = numbers[::2], numbers[1::2]
-        return Mark(names.get(int(index), numbered(int(index))), unit_box(min(xs), min(ys), max(xs), max(ys)))
+        return Mark(
+            printable(names.get(int(index), "")) or numbered(int(index)), unit_box(min(xs), min(ys), max(xs), max(ys))
+        )
     except ValueError as error:
         raise ValueError(f"in {line[:60]!r}, {error}") from error

@@ -1,11 +1,11 @@
-"""A few more hidden units in the head, which can only lower a cell's logit. So a refit cannot raise any score."""
+"""A few more hidden units in the head, which can only lower a cell's logit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import smooth_l1_loss, softplus
 
 from inference.boxes import Floats
 from inference.lab.refit.tap import Look
@@ -13,11 +13,10 @@ from inference.lab.refit.tap import Look
 LAYERS = ("cell.weight", "cell.bias", "scene.weight", "score.weight")
 UNITS = 8
 EPOCHS, STEPS, BATCH = 20, 15, 64
-LEARNING_RATE, DECAY = 0.003, 0.1
+LEARNING_RATE, DECAY = 0.000375, 8.0
 QUIET = 3.0  # logits under the alert threshold, to which a false alarm is pushed
-SPARE = 0.5  # the share of its margin over that threshold which a fire may lose
-FIRE_WEIGHT = 3.0
-NOISE = 0.0
+SPARE = 0.7  # the share of its margin over that threshold which a fire may lose
+FIRE_WEIGHT = 4.0
 
 
 class Refitting:
@@ -32,7 +31,7 @@ class Refitting:
 
     def epochs(self) -> Iterator[dict[str, float]]:
         """The two losses of each."""
-        optimiser = torch.optim.Adam(self._units.parameters(), LEARNING_RATE / UNITS)
+        optimiser = torch.optim.Adam(self._units.parameters(), LEARNING_RATE)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, EPOCHS * STEPS)
         for _ in range(EPOCHS):
             totals = np.zeros(2)
@@ -40,11 +39,9 @@ class Refitting:
                 fall, margin = self._falls(self._false_alarms)
                 alarming = softplus(margin + QUIET - fall).mean()
                 fall, margin = self._falls(self._fires)
-                fading = nn.functional.smooth_l1_loss(
-                    (fall - SPARE * margin.relu()).relu(), torch.zeros_like(fall), beta=0.2
-                )
+                fading = smooth_l1_loss((fall - SPARE * margin.relu()).relu(), torch.zeros(BATCH), beta=0.2)
                 optimiser.zero_grad()
-                (alarming + FIRE_WEIGHT * fading + DECAY * UNITS * self._units.weight.square().sum()).backward()
+                (alarming + FIRE_WEIGHT * fading + DECAY * self._units.weight.square().sum()).backward()
                 optimiser.step()
                 schedule.step()
                 totals += alarming.item(), fading.item()

@@ -21,9 +21,9 @@ def refit(order: Refit, report: Report) -> Card:
     judge = Package.open(order.start_from)
     with TemporaryDirectory() as scratch:
         tap = Tap(judge, with_candidate(order.serving, order.start_from, Path(scratch, "lineup")), Path(scratch))
-        false_alarms, fires, count = lessons(tap, order.examples, report)
+        found = lessons(tap, order.examples, report)
 
-    refitting = Refitting(false_alarms, fires)
+    refitting = Refitting(found.false_alarms, found.fires)
     for epoch, losses in enumerate(refitting.epochs(), 1):
         report(Step(f"Epoch {epoch} of {EPOCHS}", SHARE + 0.05 * epoch / EPOCHS, epoch, losses))
 
@@ -37,7 +37,7 @@ def refit(order: Refit, report: Report) -> Card:
     onnx.save(model, order.folder / MODEL_FILE)
     if (trained := order.start_from / TRAINED_FILE).exists():  # fine-tuning starts from the model before its refits
         shutil.copyfile(trained, order.folder / TRAINED_FILE)
-    data = f"{judge.card.version}, refitted on {count} false alarms. {judge.card.data}"
+    data = f"{judge.card.version}, refitted on {found.alarming_pictures} false alarms. {judge.card.data}"
     changes = {"name": order.name, "data": data, "metrics": {}, "sha256": sha256_of(order.folder / MODEL_FILE)}
     write_card(judge.card.model_copy(update=changes), order.folder)
     return tried(order.folder)

@@ -66,3 +66,8 @@ class Tap:
         threshold = self._session.card.thresholds[f"alert_{self._pipeline.options.sensitivity}"]
         margin = min(logit_of(max(analysis.score, 1e-6)) - logit_of(threshold), SUREST)
         return analysis.verdict, [replace(each, margin=margin) for each in self._session.looks]
+
+    def look_at(self, window: Pixels) -> Look:
+        """With no first stage, and so with no margin."""
+        self._session.run(window)
+        return self._session.looks.pop()

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx.external_data_helper import uses_external_data
 
 from inference.datasets import CLASSES
-from inference.lab.classes import meanings_of, numbered
+from inference.lab.classes import meanings_of, numbered, printable
 from inference.lab.errors import LabError
 from inference.lab.orders import Admit
 from inference.lab.uploads.endings import Layout, end_as_classifier, end_as_detector
@@ -29,7 +29,7 @@ def package_onnx(path: Path, order: Admit) -> None:
         raise LabError(f"Its task is {notes['task']}. Only detectors and classifiers can be served.")
     preprocessing = _preprocessing(model, notes)
     shape, names = _shape(model.graph.output[0]), _literal(notes, "names")
-    names = [str(name) for name in names.values()] if isinstance(names, dict) else []
+    names = [printable(str(name)) for name in names.values()] if isinstance(names, dict) else []
     layout, count = _layout(shape, len(names), notes)
     if count > MOST_CLASSES:
         raise LabError(f"It has {count} classes, so it is not a model of fire.")

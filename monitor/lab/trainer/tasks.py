@@ -15,7 +15,7 @@ from inference.media.frame import Modality
 from inference.serving.package import Card
 from monitor.ingest.configuration import pipeline_options
 from monitor.lab import pictures, serving, verdicts
-from monitor.lab.models import Comparison, Dataset, Job, Picture, Version
+from monitor.lab.models import Comparison, Dataset, Job, Picture, Version, lab_path
 
 Task = tuple[Order, Callable[[Any], None]]
 """The second runs in the transaction that marks the job as done."""
@@ -81,7 +81,7 @@ def _train(job: Job) -> Task:
 
     if job.kind == Job.Kind.REFIT:
         return Refit(job.name, examples, start, pipeline_options(), output), store
-    return FineTune(job.name, examples, start, job.epochs, job.folder / "run", output), store
+    return FineTune(job.name, examples, start, job.epochs, job.folder / "run", lab_path("weights"), output), store
 
 
 def _compare(job: Job) -> Task:

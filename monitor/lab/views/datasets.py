@@ -57,6 +57,7 @@ def detail(request: AdminRequest, pk: int) -> HttpResponse:
         "datasets",
         dataset=dataset,
         splits=pictures.counts_by_split(dataset),
+        gaps=pictures.gaps_in(dataset),
         show=show,
         filters=[(key, name, dataset.pictures.filter(rule).count()) for key, (name, rule) in FILTERS.items()],
         pictures=paged(request, dataset.pictures.filter(FILTERS[show][1])),

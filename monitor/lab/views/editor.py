@@ -3,6 +3,7 @@
 from io import BytesIO
 
 from django.contrib import messages
+from django.db.models import F, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from PIL import Image
@@ -60,13 +61,14 @@ def view(request: AdminRequest, pk: int) -> HttpResponse:
 
 def frames(request: AdminRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, id=pk, layout="")
-    flights = Flight.objects.filter(id__in=verdicts.usable_frames(dataset.modality).values("upload__flight"))
+    has_any = Q(tally__thermal__gt=0) if dataset.modality == "thermal" else Q(tally__frames__gt=F("tally__thermal"))
+    flights = Flight.objects.filter(has_any).exclude(tally__realm="exercise")
     recent = list(flights.order_by("-id")[:RECENT_FLIGHTS])
-    flight = next((each for each in recent if str(each.id) == request.GET.get("flight")), None)
+    flight = next((each for each in recent if str(each.id) == request.GET.get("flight")), recent[0] if recent else None)
     found = verdicts.usable_frames(dataset.modality).exclude(
         id__in=dataset.pictures.exclude(frame=None).values("frame")
     )
-    found = (found.filter(upload__flight=flight) if flight else found).order_by("-id")
+    found = (found.filter(upload__flight=flight) if flight else found.none()).order_by("-id")
     return page(
         request, "frames", "datasets", dataset=dataset, flights=recent, flight=flight, frames=paged(request, found)
     )
