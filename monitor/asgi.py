@@ -1,8 +1,9 @@
+import gc
 import os
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.core.asgi import get_asgi_application
-from django.urls import re_path
+from django.urls import get_resolver, re_path
 
 
 def _application() -> ProtocolTypeRouter:
@@ -13,6 +14,8 @@ def _application() -> ProtocolTypeRouter:
     from monitor.accounts.gate import BodyGate
     from monitor.live.consumer import LiveConsumer
 
+    get_resolver().url_patterns  # noqa: B018 - imports every view
+    gc.freeze()  # or each full collection walks all that has been imported, and stalls a request for 100 ms
     sockets = URLRouter([re_path(r"^ws/live/?$", LiveConsumer.as_asgi())])
     return ProtocolTypeRouter({"http": BodyGate(pages), "websocket": sockets})
 

@@ -5,6 +5,8 @@ from django.db.models import Q
 from ninja import FilterLookup, FilterSchema
 from pydantic import AwareDatetime, Field
 
+from monitor.accounts.models import User, key_of
+from monitor.fleet.models import Drone
 from monitor.incidents.models import Incident, Step
 from monitor.ingest.models import Realm
 
@@ -25,5 +27,7 @@ class IncidentFilter(FilterSchema):
             return Q()
         if (number := words.removeprefix("#")).isdecimal() and len(number) < 12:
             return Q(id=int(number))
-        steps = Step.objects.filter(Q(text__icontains=words) | Q(user__username__icontains=words))
-        return Q(id__in=steps.values("incident")) | Q(frame__upload__drone__name__icontains=words)
+        people = User.objects.filter(username__icontains=words)
+        steps = Step.objects.filter(Q(text__icontains=words) | Q(user__in=people)).values("incident")
+        drones = [key_of(drone) for drone in Drone.objects.filter(name__icontains=words)]
+        return Q(id__in=steps) | Q(frame__sender__in=drones) if drones else Q(id__in=steps)

@@ -2,14 +2,12 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from ninja import Field, Schema
 
 from inference.geo.spots import Patch
 from monitor.incidents.models import Incident, Observation, Severity, Sighting
-from monitor.ingest.models import Realm
-
-SENDER = ("frame__upload__drone", "frame__upload__user")
+from monitor.ingest.models import Frame, Realm
 
 
 class ObservationOut(Schema):
@@ -98,8 +96,14 @@ class SightingOut(ObservationOut):
 
 
 def incidents_to_show(incidents: QuerySet[Incident]) -> QuerySet[Incident]:
-    return incidents.select_related(*SENDER, "claimed_by", "judged_by", "closed_by", "zone").order_by("-id")
+    return incidents.prefetch_related(_frames(), "claimed_by", "judged_by", "closed_by", "zone").order_by("-id")
 
 
 def sightings_to_show(sightings: QuerySet[Sighting]) -> QuerySet[Sighting]:
-    return sightings.select_related(*SENDER).order_by("-captured_at", "-id")
+    return sightings.prefetch_related(_frames()).order_by("-captured_at", "-id")
+
+
+def _frames() -> "Prefetch[str]":
+    """Read after paging, since a join would read a frame for every row that is sorted or skipped."""
+    needed = ("clip_s", "upload__drone__name", "upload__user__username")
+    return Prefetch("frame", Frame.objects.select_related("upload__drone", "upload__user").only(*needed))

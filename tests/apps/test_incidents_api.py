@@ -35,7 +35,7 @@ def test_the_list_is_filtered_paged_and_costs_a_fixed_number_of_queries(
     newest, *older = Incident.objects.order_by("-id")
     client.post(f"/api/v1/incidents/{newest.id}/claim")
 
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(4):
         page = client.get("/api/v1/incidents?status=new&limit=2&offset=1").json()
     assert (page["count"], [item["id"] for item in page["items"]]) == (5, [older[1].id, older[2].id])
     assert client.get("/api/v1/incidents?since=2024-07-01T16:00:00Z").json()["count"] == 2
