@@ -26,7 +26,7 @@ export function extentOf(subject) {
 }
 
 export function addLayers(map) {
-  for (const id of ["coverage", "zones", "footprints", "uncertainty", "outlines", "hotspots", "sketch"]) {
+  for (const id of ["coverage", "zones", "footprints", "uncertainty", "outlines", "hotspots", "places", "sketch"]) {
     map.addSource(id, { type: "geojson", data: collection() });
   }
   addThemedLayers(map, layers);
@@ -58,7 +58,8 @@ function layers() {
     line("bearings", "uncertainty", only("LineString"), byStanding, 2, { "line-dasharray": [4, 2] }),
     fill("outlines", true, alarm, 0.45),
     line("outline-edges", "outlines", true, alarm, 2.5),
-    dots("hotspots", alarm, 4),
+    dots("hotspots", alarm, 3.5),
+    dots("places", byStanding, 5),
     line("sketch-edges", "sketch", only("LineString"), good, 2),
     dots("sketch", good, 5),
   ];
@@ -71,6 +72,9 @@ export function drawLayers(map) {
   const footprints = (state.status?.drones ?? []).filter((drone) => drone.state !== "landed").map(({ footprint }) => footprint);
   const hotspots = (state.selected?.list === "incidents" && recordOf(selection())?.hotspots) || [];
   paint(map, "uncertainty", doubts, (place) => feature(uncertainty(place), { standing: place.standing }));
+  const places = ["review", "incidents"].flatMap((list) =>
+    placed(list).filter(({ lat }) => lat !== null).map((subject) => ({ list, id: subject.id, standing: standing(subject), at: anchor(subject) })));
+  paint(map, "places", places, ({ at, ...properties }) => feature({ type: "Point", coordinates: at }, properties));
   paint(map, "outlines", subjects.map(({ outline }) => outline), (outline) => feature(outline));
   paint(map, "zones", currentZones().map(({ id }) => id), (id) => feature(state.zones.get(id).area));
   paint(map, "footprints", footprints, (ring) => feature({ type: "Polygon", coordinates: [[...ring, ring[0]]] }));

@@ -1,9 +1,9 @@
 // The console's map, and where it looks.
 import { createMap, showAll } from "../map/base.js";
-import { onChange, selection, state, update } from "../shell/store.js";
+import { onChange, select, selection, state, update } from "../shell/store.js";
 import { addLayers, drawLayers, extentOf, placed } from "./map-layers.js";
 import { drawMarkers, placedDrones } from "./map-markers.js";
-import { pickOn } from "./picking.js";
+import { isPicking, pickOn } from "./picking.js";
 
 let map;
 let isFollowing = true; // keeps everything in view, until someone moves the map
@@ -16,6 +16,8 @@ export async function startMap() {
   pickOn(map);
   map.on("movestart", ({ originalEvent }) => { isFollowing &&= !originalEvent; });
   map.on("wheel", () => { isFollowing = false; });
+  map.on("moveend", () => drawMarkers(map));
+  map.on("click", "places-dots", ({ features: [{ properties }] }) => isPicking() || select(properties.list, properties.id));
   map.on("resize", () => isFollowing && frameAll());
   document.getElementById("show-all").onclick = () => {
     isFollowing = true;
@@ -23,21 +25,23 @@ export async function startMap() {
   };
   onChange(() => {
     drawLayers(map);
-    moveView(drawMarkers(map));
+    moveView();
+    drawMarkers(map);
   });
 }
 
-function moveView(markerKeys) {
+function moveView() {
+  const shown = String([placed("incidents"), placed("review"), placedDrones()].map((each) => each.map(({ id }) => id)));
   const chosen = selection();
   const isOutOfView = ({ lat, lon, state }) => state === "flying" && !map.getBounds().contains([lon, lat]);
-  if (!document.getElementById("picking").hidden) return;
+  if (isPicking()) return;
   const isNewlyChosen = state.selected !== centredOn && chosen?.method;
   if (state.wantedView) {
     lookAt(state.wantedView);
     update({ wantedView: null });
   } else if (isNewlyChosen && !(isFollowing && state.selected.wasOffered)) lookAt(extentOf(chosen));
-  else if (isFollowing && (markerKeys !== framed || placedDrones().some(isOutOfView))) frameAll();
-  framed = markerKeys;
+  else if (isFollowing && (shown !== framed || placedDrones().some(isOutOfView))) frameAll();
+  framed = shown;
   if (chosen || !state.selected) centredOn = state.selected;
 }
 

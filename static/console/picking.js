@@ -6,6 +6,7 @@ let map = null;
 let cancel = null;
 
 export const canPick = () => map !== null;
+export const isPicking = () => cancel !== null;
 export const pickOn = (started) => (map = started);
 
 /** [lon, lat]; or [] if `otherwise`, the text of a second button, was pressed; or null. */

@@ -61,7 +61,7 @@ async function poll(stalled = 0) {
   await pause(state.status || stalled ? POLL_MS : 0);
   try {
     const status = await get("status");
-    update({ status });
+    update({ status, clockSkewMs: new Date(status.now) - Date.now() });
     stalled = status.seq > state.seq && state.seq === seqBefore ? stalled + 1 : 0;
     if (stalled >= STALLED_POLLS && socket) {
       reconnect();

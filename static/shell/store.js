@@ -8,6 +8,7 @@ export const state = {
   zones: new Map(),
   unlisted: 0, // how many more there are than a snapshot holds
   status: null,
+  clockSkewMs: 0, // the server's clock less this browser's
   link: "connecting", // or "live", "lost", "signed out"
   selected: null, // {list: "incidents", "review" or "frames", id}
   wantedView: null, // points that the map is to show next

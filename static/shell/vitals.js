@@ -35,7 +35,7 @@ function analysisChips({ queue: { depth, oldest_at, importing }, drones }) {
   const flying = drones.filter((drone) => drone.state === "flying").length;
   return [
     hasFault("worker") || hasFault("failing") ? ["bad", "Not analysing"] : ["good", "Analysing"],
-    [hasFault("backlog") ? "bad" : "good", depth ? `${depth} waiting, oldest ${age(oldest_at)}` : "Queue empty"],
+    [hasFault("backlog") || (depth && hasFault("worker")) ? "bad" : "good", depth ? `${depth} waiting, oldest ${age(oldest_at)}` : "Queue empty"],
     flying > 0 && [faults().some(({ drone_id }) => drone_id) ? "bad" : "good", `${flying} flying`],
     importing > 0 && ["", `Importing ${count(importing, "file")}`],
     state.failures.size > 0 && ["bad", `${state.failures.size} not analysed`],
