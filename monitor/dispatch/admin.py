@@ -80,6 +80,8 @@ class DestinationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def save_model(self, request: HttpRequest, obj: Destination, form: Any, change: bool) -> None:
         edited = {field.name for field in obj._meta.fields} - LEASE_FIELDS  # a courier may be at work
+        if change and not Destination.objects.filter(id=obj.id, kind=obj.kind, url=obj.url).exists():
+            obj.briefings.update(told=None, told_at=None, inherited=False)  # whoever is there now has heard nothing
         obj.save(update_fields=edited if change else None)
         obj.deliveries.filter(state=Delivery.State.WAITING).update(due_at=timezone.now())
         briefings.catch_up(obj)

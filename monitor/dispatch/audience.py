@@ -3,6 +3,7 @@
 from shapely import Point, Polygon
 from shapely.geometry import shape
 
+from inference.geo.earth import Place
 from monitor.dispatch.facts import Facts, Standing
 from monitor.dispatch.formats.features import circle
 from monitor.dispatch.models import Destination
@@ -34,5 +35,7 @@ def _in_area(destination: Destination, facts: Facts) -> bool:
         return True
     radius_m = (facts.error_m or 1) if facts.place else (facts.reach_m or SMOKE_SEEN_FROM_M)
     places = [Point(centre.lon, centre.lat), Polygon(circle(centre, radius_m))]
+    if facts.spot:
+        places.append(Polygon(circle(Place(facts.spot.lat, facts.spot.lon), facts.spot.error_m or 1)))
     area = shape(destination.area)
     return any(area.intersects(place) for place in ([*places, shape(facts.outline)] if facts.outline else places))

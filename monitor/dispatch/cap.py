@@ -64,8 +64,8 @@ def _info(facts: Facts) -> Element:
     add(area, "areaDesc", wording.position(facts))
     for outer, *_ in polygons_of(facts.outline):
         add(area, "polygon", " ".join(f"{lat:.6f},{lon:.6f}" for lon, lat in outer))
-    if facts.place:
-        add(area, "circle", f"{facts.place.lat:.6f},{facts.place.lon:.6f} {(facts.error_m or 0) / 1000:.3f}")
+    for lat, lon, error_m in filter(None, [facts.place and (*facts.place, facts.error_m or 0), facts.spot]):
+        add(area, "circle", f"{lat:.6f},{lon:.6f} {error_m / 1000:.3f}")
     return info
 
 

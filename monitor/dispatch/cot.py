@@ -33,6 +33,23 @@ def marker(facts: Facts, remarks: str) -> bytes | None:
     return document(event)
 
 
+def spot_marker(facts: Facts) -> bytes | None:
+    """Crews must reach this too. A later one moves the marker; the remarks of the main one had each in turn."""
+    if not (spot := facts.spot):
+        return None
+    kind, lasts = WILDFIRE if facts.is_spot_confirmed else FIRE, LIVE_FOR if facts.standing.is_live else ENDED_FOR
+    event = _event(f"{facts.uid}-spot", kind, "m-i", lasts, Place(spot.lat, spot.lon), spot.error_m)
+    detail = add(event, "detail")
+    add(detail, "contact", callsign=f"Spot of {wording.headline(facts)}")
+    add(detail, "remarks", wording.spot(facts))
+    return document(event)
+
+
+def withdrawal(facts: Facts) -> bytes:
+    """Already stale, so it takes away the marker of an incident that no longer has a position."""
+    return document(_event(facts.uid, FIRE, "m-i", timedelta(), Place(0, 0), None))
+
+
 def chat(message_id: str, text: str) -> bytes:
     """For what has no place on a map. By convention its point is 0, 0, which is not drawn."""
     event = _event(f"GeoChat.emberwatch.{EVERYONE}.{message_id}", CHAT, "h-g-i-g-o", LIVE_FOR, Place(0, 0), None)

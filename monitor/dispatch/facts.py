@@ -14,7 +14,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce
 from pydantic import TypeAdapter
 
-from inference.geo import Method
+from inference.geo import Method, distance_m
 from inference.geo.earth import Place
 from monitor.incidents.models import Circle, Incident, Step
 
@@ -79,7 +79,8 @@ class Facts:
     alarmed_at: datetime | None
     alarm_reason: str
     spot: Circle | None
-    """The spot fire that set off the latest alarm."""
+    """What set off the latest alarm, if that was a spot fire or is not at the pin."""
+    judged_at: datetime | None
     claimer: str | None
     judge: str | None
     closer: str | None
@@ -93,6 +94,12 @@ class Facts:
         """Two sites both have an incident 12, and may feed the same map."""
         return f"emberwatch-{self.opened_at.timestamp():.0f}-{self.id}"
 
+    @property
+    def is_spot_confirmed(self) -> bool:
+        """A verdict from before it alarmed was of the main fire only."""
+        is_judged_since = self.judged_at and self.alarmed_at and self.judged_at > self.alarmed_at
+        return bool(self.spot and self.standing == Standing.CONFIRMED and is_judged_since)
+
     def as_json(self) -> Any:
         return _ADAPTER.dump_python(self, mode="json")
 
@@ -104,7 +111,11 @@ class Facts:
     def from_row(cls, row: dict[str, Any]) -> Self:
         lat, lon, error_m, verdict = row.pop("lat"), row.pop("lon"), row.pop("error_m"), row.pop("verdict")
         sight, alarm_place = row.pop("line_of_sight"), row.pop("alarm_place")
-        row["spot"] = Circle(**alarm_place) if alarm_place and row["alarm_reason"] == Incident.Alarm.SPOT else None
+        spot = Circle(**alarm_place) if alarm_place else None
+        is_at_the_pin = (
+            spot and lat is not None and distance_m(lat, lon, spot.lat, spot.lon) <= max(error_m, spot.error_m)
+        )
+        row["spot"] = None if is_at_the_pin and row["alarm_reason"] != Incident.Alarm.SPOT else spot
         row["severity"] = Incident(labels=row["labels"], is_alert=row.pop("is_alert")).severity.value
         position = None if lat is None else Place(lat, lon)
         row |= dict.fromkeys(["place", "error_m", "viewpoint", "reach_m", "bearing_deg"])
@@ -120,7 +131,7 @@ class Facts:
 _ADAPTER = TypeAdapter(Facts)
 _COLUMNS = """
     id realm status verdict verdict_reason is_alert labels peak_c method lat lon error_m line_of_sight outline area_m2
-    frame_id first_seen_at last_seen_at opened_at alarmed_at alarm_reason alarm_place merged_into_id
+    frame_id first_seen_at last_seen_at opened_at alarmed_at judged_at alarm_reason alarm_place merged_into_id
 """.split()  # noqa: SIM905
 
 

@@ -11,6 +11,7 @@ ALARMS = {
     "doubled": "Its area has doubled.",
     "rekindled": "Fire seen again after it was closed.",
     "stronger": "Stronger evidence has been seen.",
+    "unzoned": "It has been seen where or when no zone covers it.",
 }
 """The other reasons to alarm again are the console's own business, or show as a change of position."""
 
@@ -18,7 +19,8 @@ ALARMS = {
 def at_once(told: Facts, facts: Facts) -> list[str]:
     """What a person did, and what sounded the alarm."""
     news = []
-    if _alarmed_since(told, facts) and facts.alarm_reason in ALARMS:
+    is_another_spot = facts.alarm_reason == "spot" and facts.spot != told.spot
+    if (_alarmed_since(told, facts) or is_another_spot) and facts.alarm_reason in ALARMS:
         news.append(ALARMS[facts.alarm_reason])
     elif not told.standing.is_live and facts.standing.is_live:
         news.append("It is open again.")
@@ -26,8 +28,8 @@ def at_once(told: Facts, facts: Facts) -> list[str]:
         news.append("The confirmation was withdrawn.")
     elif (told.standing, told.merged_into_id) != (facts.standing, facts.merged_into_id):
         news.append("This replaces the earlier message.")
-    elif facts.spot and facts.standing == Standing.CONFIRMED and facts.status == "judged" != told.status:
-        news.append("The spot fire is confirmed too.")
+    elif facts.alarm_reason == "spot" and facts.is_spot_confirmed != told.is_spot_confirmed:
+        news.append(f"The spot fire is {'confirmed too' if facts.is_spot_confirmed else 'no longer confirmed'}.")
     news += _rearrangements(told, facts)
     if not facts.standing.is_live:
         return news

@@ -13,7 +13,7 @@ from django.utils import timezone
 from inference.geo.earth import Place
 from monitor.dispatch.facts import Facts, Standing
 from monitor.dispatch.formats.text import one_line
-from monitor.incidents.models import Circle
+from monitor.incidents.models import Circle, Incident
 from monitor.ingest.models import Realm
 
 STANDINGS = {
@@ -44,7 +44,7 @@ def marker_name(facts: Facts) -> str:
 
 
 def description(facts: Facts, news: str = "") -> str:
-    lines = [position(facts), _spot(facts), news, standing(facts), _evidence(facts), link(facts)]
+    lines = [position(facts), spot(facts), news, standing(facts), _evidence(facts), link(facts)]
     return "\n".join(one_line(line) for line in lines if line)
 
 
@@ -89,13 +89,13 @@ def _within(error_m: float | None) -> str:
     return f", within {math.ceil(error_m)} m" if error_m else ""
 
 
-def _spot(facts: Facts) -> str:
+def spot(facts: Facts) -> str:
     if not facts.spot or not facts.standing.is_live:
         return ""
-    is_confirmed = facts.status == "judged" and facts.standing == Standing.CONFIRMED
-    return (
-        f"{'Spot' if is_confirmed else 'UNCONFIRMED spot'} fire at {degrees(facts.spot)}{_within(facts.spot.error_m)}."
-    )
+    where = f"{degrees(facts.spot)}{_within(facts.spot.error_m)}"
+    if facts.alarm_reason != Incident.Alarm.SPOT:
+        return f"What alarmed is at {where}."
+    return f"{'Spot' if facts.is_spot_confirmed else 'UNCONFIRMED spot'} fire at {where}."
 
 
 def _evidence(facts: Facts) -> str:

@@ -51,7 +51,8 @@ class Coverage:
 
     def _refresh(self, now: datetime) -> None:
         since = now - WINDOW
-        drone_ids = set(Drone.objects.values_list("id", flat=True))
+        is_exercise = dict(Drone.objects.values_list("id", "is_exercise"))
+        drone_ids = set(is_exercise)
         last_frame_id, last_fix_id = (table.objects.aggregate(id=Max("id"))["id"] or 0 for table in (Frame, Fix))
         if self._read_at and self._read_at > since:
             self._add_frames(Q(id__gt=self._last_frame_id), since)
@@ -60,6 +61,8 @@ class Coverage:
             self._add_frames(Q(upload__received_at__gte=since), since)
             self._add_fixes(Q(drone__in=drone_ids), since)
         self._drop_all_but(drone_ids, since.timestamp())
+        real = {key: ground for key, ground in self._ground.items() if not is_exercise.get(key[0] or 0)}
+        self._ground = real or self._ground  # beside a real patrol, an exercise must not pass for ground that was seen
         self._answer = json.dumps({"type": "FeatureCollection", "features": list(self._features())}).encode()
         self._read_at, self._last_frame_id, self._last_fix_id = now, last_frame_id, last_fix_id
 

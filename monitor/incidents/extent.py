@@ -19,6 +19,7 @@ from inference.geo.plane import to_metres
 from inference.geo.spots import Patch, Spots, outline_of
 from monitor.incidents.models import BY_HAND, TRIANGULATED, Circle, Incident, Sighting
 from monitor.incidents.sightings import placing
+from monitor.ingest.models import Frame
 
 MOST_FUSED = 40  # of each of: the best placed, and the newest
 MOST_REPLAYED = 500
@@ -74,10 +75,14 @@ def well_placed(sightings: Iterable[Sighting]) -> list[Patch]:
 
 
 def slack_for(sighting: Sighting, hotspots: Sequence[Patch]) -> float:
+    return 1 if (sighting.error_m or 0) <= TELLS_SPOTS_APART_M else slack_in(sighting.frame, hotspots)
+
+
+def slack_in(frame: Frame, hotspots: Sequence[Patch]) -> float:
     """Flame in a picture that should also show a known fire is likelier that fire, misplaced, than another."""
-    if not (footprint := sighting.frame.footprint) or not hotspots or (sighting.error_m or 0) <= TELLS_SPOTS_APART_M:
+    if not frame.footprint or not hotspots:
         return 1
-    is_in_view = shapely.contains_xy(shapely.Polygon(footprint), [(each.lon, each.lat) for each in hotspots])
+    is_in_view = shapely.contains_xy(shapely.Polygon(frame.footprint), [(each.lon, each.lat) for each in hotspots])
     return SAME_FIRE_IN_VIEW if is_in_view.any() else 1
 
 

@@ -94,8 +94,10 @@ def strays(sighting: Sighting, incident: Incident) -> bool:
 
 def news_in(incident: Incident, sightings: Sequence[Sighting], hotspots: Sequence[Patch]) -> News | None:
     """The incident has taken the sightings in. They are strong or repeated, and fell on these hotspots."""
-    if incident.status == Status.NEW or not sightings:
+    if not sightings:
         return None
+    if incident.status == Status.NEW:
+        return _further_spot(incident, sightings, hotspots) if incident.alarm_reason == Alarm.SPOT else None
     if incident.status == Status.CLOSED:
         return News(Alarm.REKINDLED, sightings[0].circle)
     if incident.status == Status.SILENCED:
@@ -122,6 +124,16 @@ def news_in(incident: Incident, sightings: Sequence[Sighting], hotspots: Sequenc
         first = Known.of(incident).model_dump(include={"outline", "error_m", "area_m2"})
         incident.known = known.model_copy(update=first).model_dump(mode="json")
     return None
+
+
+def _further_spot(incident: Incident, sightings: Sequence[Sighting], hotspots: Sequence[Patch]) -> News | None:
+    """The alarm is already sounding, but those outside have been given only the last one's position."""
+    known = Known.model_validate(incident.known).model_copy(update={"elsewhere": Known.of(incident).elsewhere})
+    fresh = [each for each in hotspots if known.is_new_place(Circle(each.lat, each.lon, each.error_m))]
+    if not (spot := _spot_fire(incident, known, fresh, slack_for(sightings[0], hotspots_of(incident)))):
+        return None
+    incident.known = known.model_dump(mode="json")
+    return News(Alarm.SPOT, Circle(spot.lat, spot.lon, spot.error_m))
 
 
 def _spot_fire(incident: Incident, known: Known, hotspots: Sequence[Patch], slack: float) -> Patch | None:

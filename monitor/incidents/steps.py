@@ -43,7 +43,9 @@ def alarm(incident: Incident, reason: Incident.Alarm, cause: Frame | None = None
     if incident.verdict != Incident.Verdict.WILDFIRE or incident.status == Incident.Status.CLOSED:
         incident.verdict = incident.verdict_reason = ""
         incident.judged_at = incident.judged_by = None
-    incident.status, incident.alarm_reason, incident.alarmed_at = Incident.Status.NEW, reason, timezone.now()
+    if incident.status != Incident.Status.NEW:  # more news must not put off an escalation
+        incident.alarmed_at = timezone.now()
+    incident.status, incident.alarm_reason = Incident.Status.NEW, reason
     incident.due_at = incident.closed_at = incident.closed_by = incident.claimed_at = incident.claimed_by = None
     if cause:
         incident.frame, incident.alarm_place = cause, at and at._asdict()

@@ -107,6 +107,6 @@ class Tak(Receiver):
         with suppress(OSError):
             while not content.endswith(b"</event>") and (more := stream.recv(1 << 16)):
                 content += more
-            self.received.append(valid("cot", content))
+            self.received += [valid("cot", each + b"</event>") for each in content.split(b"</event>") if each]
             stream.shutdown(socket.SHUT_RDWR)
         stream.close()

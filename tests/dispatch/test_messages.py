@@ -279,3 +279,48 @@ def test_a_message_that_cannot_be_written_shows_and_holds_up_no_other(subscribe,
     destination.briefings.create(incident=damaged, told={"id": "damaged"})
     assert gist(hear() + hear(seconds=30)) == [("alert", other.id, "unconfirmed")]
     assert duties.undelivered() == 1
+
+
+def test_each_spot_fire_is_told_and_a_claim_does_not_confirm_it(subscribe, sight, hear, judge, operator):
+    subscribe()
+    judge(fire := sight(seen(ground(error_m=10))), "wildfire")
+    hear()
+    for at_s, (east, north) in enumerate([(0, 100), (-120, 0)], 1):
+        sight(seen(ground(east, north, 10)), at_s=at_s)
+        assert "UNCONFIRMED spot fire at {:.5f}, {:.5f}".format(*ORIGIN.at(east, north)) in hear()[0]["text"]
+    sight(seen(ground(0, 100, 10)), at_s=9)
+    actions.claim(fire, operator)
+    assert hear() == []
+
+    judge(fire, "wildfire")
+    assert "confirmed too" in hear()[0]["text"]
+    rearranging.undo(fire, operator)
+    assert "no longer confirmed" in hear()[0]["text"]
+
+
+def test_fire_seen_again_away_from_the_pin_is_told_with_its_own_position(subscribe, sight, hear, judge, operator):
+    subscribe()
+    for at_s in range(3):
+        fire = sight(seen(ground(error_m=10)), at_s=at_s)
+    judge(fire, "wildfire")
+    actions.close(fire, operator)
+    hear()
+    sight(seen(ground(0, 140, 10)), at_s=600)
+    assert "{:.5f}, {:.5f}".format(*ORIGIN.at(0, 140)) in hear()[0]["text"]
+
+
+def test_an_area_hears_of_a_vague_spot_fire_in_it(subscribe, sight, hear, judge):
+    subscribe(area=mapping(Point(*ORIGIN.at(0, 400)[::-1]).buffer(0.002)))
+    judge(sight(seen(ground(error_m=10))), "wildfire")
+    assert hear() == []
+    sight(seen(ground(0, 220, 80)), at_s=30)
+    assert "spot fire" in hear()[0]["text"]
+
+
+def test_tak_gets_a_marker_for_a_spot_fire(tak, destination_for, sight, step, judge):
+    tak.up()
+    destination_for(tak)
+    judge(sight(seen(ground(error_m=10))), "wildfire")
+    sight(seen(ground(0, 100, 10)), at_s=30)
+    step()
+    assert [round(float(each[0].get("lat")), 5) for each in tak.received] == [39.2, round(ORIGIN.at(0, 100).lat, 5)]

@@ -125,8 +125,8 @@ def test_ground_under_an_unusable_frame_is_a_gap(report, drone, unusable, warnin
 
 
 def test_distant_ground_in_an_oblique_frame_is_not_searched(report, drone):
-    sweep(drone, side_m=3000)
-    reach_m = 0.5 * 320 / math.tan(math.radians(30))
+    sweep(drone, side_m=3000, height_m=100, yaw=0, pitch=-30)
+    reach_m = math.sqrt((0.5 * 320 / math.tan(math.radians(30))) ** 2 - 100**2)
     assert report()["covered"]["area_m2"] == pytest.approx(math.pi * reach_m**2, rel=0.01)
 
 
@@ -238,3 +238,9 @@ def test_removing_an_exercise_removes_its_reports_and_no_other(duty, drone):
         assert duty.post(f"/api/v1/flights/{flight_id}/hotspots/1/done").status_code == 204
     remove_exercises()
     assert [table.objects.get().flight_id for table in (Tally, Survey, Hotspot)] == [flight_id] * 3
+
+
+def test_ground_seen_from_an_unknown_great_height_is_not_searched_and_the_csv_says_so(duty, drone):
+    frame = sweep(drone, alt_m=2000, side_m=900)
+    exported = duty.get(f"/api/v1/flights/{frame.upload.flight_id}/mop-up/export?format=csv").text
+    assert "a lack of hotspots means nothing" in exported

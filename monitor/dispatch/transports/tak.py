@@ -34,15 +34,21 @@ def check(destination: Destination) -> None:
 
 
 def send(delivery: Delivery) -> None:
-    marker = cot.marker(Facts.from_json(delivery.facts), delivery.body) if delivery.facts else None
-    event = marker or cot.chat(str(delivery.uid), f"{delivery.title}\n{delivery.body}")
     host, port, certified_name, _ = _address(delivery.destination.url)
     with ExitStack() as stack:
         stream = stack.enter_context(socket.create_connection((host, port), TIMEOUT_S))
         if certified_name:
             stream = stack.enter_context(_tls(delivery.destination).wrap_socket(stream, server_hostname=certified_name))
-        stream.sendall(event)
+        stream.sendall(b"".join(_events(delivery)))
         _linger(stream)
+
+
+def _events(delivery: Delivery) -> list[bytes]:
+    facts = Facts.from_json(delivery.facts) if delivery.facts else None
+    if facts and (marker := cot.marker(facts, delivery.body)):
+        return [marker, cot.spot_marker(facts) or b""]
+    chat = cot.chat(str(delivery.uid), f"{delivery.title}\n{delivery.body}")
+    return [cot.withdrawal(facts), chat] if facts and delivery.kind != Delivery.Kind.ALERT else [chat]
 
 
 def _linger(stream: socket.socket) -> None:

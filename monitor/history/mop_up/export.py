@@ -12,6 +12,7 @@ def layer_of(report: Report) -> Layer:
     prefix = "EXERCISE " if flight.realm == "exercise" else ""
     title = f"{prefix}Mop-up, flight {flight.id}: {flight.name or flight.sender}"
     features = [
+        *(Feature("WARNING", warning, {"warning": warning}) for warning in report.warnings),
         *(_waypoint(each, f"{prefix}F{flight.id}-{each.number:02}") for each in report.hotspots),
         *(_outline(each, f"{prefix}{each.name} {number}") for number, each in enumerate(report.heat_areas, 1)),
         *(_outline(each, f"{prefix}No data {number}", muted=True) for number, each in enumerate(report.gaps, 1)),
@@ -46,6 +47,6 @@ def _waypoint(hotspot: HotspotOut, name: str) -> Feature:
 
 
 def _outline(area: Area, name: str, muted: bool = False) -> Feature:
-    return Feature(
-        name, area.name, {"class": area.name, "area_m2": round(area.area_m2)}, shape=area.geometry, muted=muted
-    )
+    inside = {"lat": round(area.lat, 6), "lon": round(area.lon, 6)}  # all that a CSV can say of where it is
+    properties: dict[str, str | float] = {"class": area.name, "area_m2": round(area.area_m2), **inside}
+    return Feature(name, area.name, properties, shape=area.geometry, muted=muted)

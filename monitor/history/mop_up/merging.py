@@ -18,7 +18,7 @@ from monitor.fleet.models import Flight
 from monitor.history.flights import frames_of
 from monitor.history.models import Hotspot, Survey, Tally
 from monitor.history.mop_up.reading import heat_in, patch_of, searched_by
-from monitor.incidents.extent import SAME_FIRE_IN_VIEW
+from monitor.incidents.extent import slack_in
 from monitor.ingest.models import Frame
 from monitor.live import log
 
@@ -70,7 +70,8 @@ def _add_heat(survey: Survey, hotspots: list[Hotspot], frames: Sequence[Frame]) 
         placed = [(each, patch) for each in heat if (patch := patch_of(each))]
         if len(placed) < len(heat):
             survey.unplaced_frame_ids.append(frame.id)
-        for (each, _), index in zip(placed, spots.add([patch for _, patch in placed], SAME_FIRE_IN_VIEW), strict=True):
+        indexes = spots.add([patch for _, patch in placed], slack_in(frame, spots.spots)) if placed else []
+        for (each, _), index in zip(placed, indexes, strict=True):
             if index == len(hotspots):
                 number = hotspots[-1].number + 1 if hotspots else 1
                 hotspots.append(
