@@ -13,13 +13,15 @@ class BaseMap(Schema):
     id: str
     name: str
     is_online: bool = False
-    tiles: str = Field("", description="A URL with `{z}`, `{x}` and `{y}`; empty if there is an `archive`")
-    archive: str = Field("", description="The URL of a PMTiles file")
-    vector_layers: list[str] = Field([], description="Empty when the tiles are pictures")
-    bounds: tuple[float, float, float, float] = Field((-180, -90, 180, 90), description="West, south, east, north")
+    tiles: str = Field(default="", description="A URL with `{z}`, `{x}` and `{y}`; empty if there is an `archive`")
+    archive: str = Field(default="", description="The URL of a PMTiles file")
+    vector_layers: list[str] = Field(default=[], description="Empty when the tiles are pictures")
+    bounds: tuple[float, float, float, float] = Field(
+        default=(-180, -90, 180, 90), description="West, south, east, north"
+    )
     min_zoom: int = 0
     max_zoom: int
-    attribution: str = Field("", description="HTML")
+    attribution: str = Field(default="", description="HTML")
 
 
 TOPOGRAPHIC = BaseMap(

@@ -56,7 +56,7 @@ def tile(paths: tuple[Path, ...], zoom: int, x: int, y: int) -> bytes:
 
 
 def _light(heights: Floats, spacing_m: float) -> Floats:
-    southward, eastward = (slope[1:-1, 1:-1] * EXAGGERATION for slope in np.gradient(heights, spacing_m))
+    southward, eastward = (slope[1:-1, 1:-1] * EXAGGERATION for slope in np.array(np.gradient(heights, spacing_m)))
     normals = np.dstack([-eastward, southward, np.ones_like(eastward)])
     return np.asarray(normals @ SUN / np.linalg.norm(normals, axis=2))
 
