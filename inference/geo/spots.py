@@ -4,6 +4,7 @@ All of one frame's positions are off by nearly the same amount, which may be mor
 a frame is first slid to where its pattern fits the known spots best, and only then matched to them one to one.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -42,11 +43,13 @@ class Spots:
         """Takes the patches of one frame, and gives the index of each one's spot. `slack` widens their errors."""
         matches, shift = self._match(patches, slack) if patches and self.spots else ({}, np.zeros(2))
         inherited_m = min((self.spots[spot].error_m for spot in matches.values()), default=0)
+        for spot in (known := set(matches.values())):
+            pieces = [patches[index] for index in matches if matches[index] == spot]
+            self.spots[spot] = _joined(self.spots[spot], _whole(pieces))
         for index, patch in enumerate(patches):
             if index in matches:
-                self.spots[matches[index]] = _joined(self.spots[matches[index]], patch)
                 continue
-            if len(matches) > 1 and patch.error_m >= _MUCH_SURER * inherited_m:  # keep the pattern in one piece
+            if len(known) > 1 and patch.error_m >= _MUCH_SURER * inherited_m:  # keep the pattern in one piece
                 lat, lon = Place(patch.lat, patch.lon).at(*shift)
                 patch = replace(patch, lat=lat, lon=lon, error_m=max(patch.error_m, inherited_m))
             self.spots.append(patch)
@@ -73,7 +76,7 @@ class Spots:
                 matches, shift, misses, most = fitting, offsets[anchor, spot], left, len(fitting)
 
         possible[list(matches)] = False
-        inside = possible & (misses <= radii)  # two flames in what was seen as one
+        inside = possible & (misses <= np.add.outer(seen_radii, radii))  # pieces of what was seen as one
         possible[:, list(matches.values())] = False
         within = {int(patch): int(spot) for patch, spot in np.argwhere(inside)}
         return within | _pairs(misses, possible) | matches, shift
@@ -99,12 +102,21 @@ def _pairs(costs: Floats, allowed: np.typing.NDArray[np.bool_]) -> dict[int, int
     return pairs
 
 
+def _whole(pieces: Sequence[Patch]) -> Patch:
+    largest = max(pieces, key=lambda piece: piece.radius_m)
+    return replace(largest, radius_m=math.hypot(*(piece.radius_m for piece in pieces)), peak_c=_peak_c(pieces))
+
+
+def _peak_c(patches: Iterable[Patch]) -> float | None:
+    return max((each.peak_c for each in patches if each.peak_c is not None), default=None)
+
+
 def _joined(spot: Patch, patch: Patch) -> Patch:
     placed = patch if patch.error_m < _MUCH_SURER * spot.error_m else spot
     return replace(
         placed,
         radius_m=spot.radius_m + max(_NEW_RADIUS_SHARE, 1 / (spot.count + 1)) * (patch.radius_m - spot.radius_m),
-        peak_c=max((each.peak_c for each in (spot, patch) if each.peak_c is not None), default=None),
+        peak_c=_peak_c([spot, patch]),
         count=spot.count + patch.count,
     )
 

@@ -44,6 +44,13 @@ def test_one_frame_that_boxes_a_fire_in_two_does_not_make_two_fires_of_it():
     assert sorted(round(spot.radius_m) for spot in spots.spots) == [7, 33]
 
 
+def test_pieces_of_a_known_fire_add_up_to_its_size():
+    spots = Spots([patch(0, 0, 50, 30)])
+    for _ in range(20):
+        spots.add([patch(-20, 0, 50, 30), patch(25, 0, 50, 40)])
+    assert [round(spot.radius_m) for spot in spots.spots] == [50]
+
+
 @pytest.mark.parametrize(("gap_m", "parts"), [(2, 1), (40, 2)])
 def test_an_outline_bridges_only_small_gaps(gap_m, parts):
     outline = to_metres(outline_of([patch(0, 0, radius_m=10), patch(20 + gap_m, 0, radius_m=10)]), ORIGIN)
