@@ -47,7 +47,7 @@ class Measure:
     serving: Rate
     candidate: Rate
     change_interval: tuple[float, float] | None
-    """95%, in points, from resampling whole scenes. None where there is only one."""
+    """95%, in points, from resampling whole scenes. None where all changed alike, which shows nothing of the spread."""
 
     @property
     def change(self) -> float:
@@ -83,5 +83,5 @@ def _measure(name: str, has_fire: bool, counted: set[Verdict], pictures: Sequenc
     low, high = np.percentile(100 * (drawn[:, 1] - drawn[:, 0]) / drawn[:, 2], [2.5, 97.5]).tolist()
     outcome = "alert or go to review" if Verdict.REVIEW in counted else "alert"
     return Measure(
-        name, has_fire, outcome, Rate(serving, count), Rate(candidate, count), (low, high) if scenes[1:].size else None
+        name, has_fire, outcome, Rate(serving, count), Rate(candidate, count), (low, high) if low < high else None
     )

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from inference.lab.refit import MOST_CLEAR, MOST_FIRES
 from monitor.lab.models import Job, Role
 
-REFIT_START_S, REFIT_PICTURE_S = 60, 0.15
-EXPORT_S = 60
-PICTURE_S = {Role.RGB_DETECT: 0.1, Role.RGB_VERIFY: 0.3, Role.THERMAL_DETECT: 0.06}
-CLASSIFIER_PICTURE_S = 0.02
+REFIT_START_S, REFIT_PICTURE_S = 50, 0.15
+EXPORT_S = 30
+PICTURE_S = {
+    Role.RGB_CLASSIFY: 0.021,
+    Role.RGB_DETECT: 0.064,
+    Role.RGB_VERIFY: 0.31,
+    Role.THERMAL_CLASSIFY: 0.015,
+    Role.THERMAL_DETECT: 0.039,
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,6 @@ def estimate(kind: str, role: str, pictures: int, epochs: int) -> Estimate:
     if kind == Job.Kind.REFIT:
         nominal_s = REFIT_START_S + REFIT_PICTURE_S * min(pictures, MOST_FIRES + MOST_CLEAR)
     else:
-        nominal_s = EXPORT_S + PICTURE_S.get(Role(role), CLASSIFIER_PICTURE_S) * pictures * epochs
+        nominal_s = EXPORT_S + PICTURE_S[Role(role)] * pictures * epochs
     last = Job.objects.filter(kind=kind, role=role, status=Job.Status.DONE, nominal_s__gt=0).last()
     return Estimate(nominal_s, nominal_s * (last.spent_s / last.nominal_s if last else 1), bool(last))

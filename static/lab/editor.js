@@ -99,6 +99,7 @@ form.onsubmit = () => {
 };
 
 JSON.parse(document.getElementById("labels").textContent).forEach(([kind, ...edges]) => add(kind, edges));
+form.querySelectorAll("button").forEach((button) => (button.disabled = false));
 const picture = canvas.querySelector("img");
 await picture.decode();
 canvas.style.setProperty("--ratio", picture.naturalWidth / picture.naturalHeight);

@@ -9,9 +9,11 @@ from inference.serving.package import MODEL_FILE, installed_packages
 from monitor.accounts.models import User
 from monitor.ingest import health
 from monitor.ingest.configuration import ModelsReport, models_report, pipeline_options
+from monitor.ingest.worker import Worker
 from monitor.lab import serving, urls
 from monitor.lab.models import Comparison, Promotion, Version
 from monitor.lab.promoting import concern
+from tests.apps.scenes import queued
 
 
 def suspect_threshold():
@@ -107,6 +109,19 @@ def test_a_package_that_was_damaged_on_disk_is_not_promoted(candidate, promote):
     ((version := candidate()).folder / MODEL_FILE).write_bytes(b"cut")
     assert "is damaged" in promote(version)
     assert pipeline_options().models_dir is None
+
+
+def test_a_worker_that_starts_on_damaged_models_analyses_with_the_shipped(candidate, promote, drone, settings):
+    settings.ANALYSERS = 1
+    promote(version := candidate())
+    (version.folder / MODEL_FILE).write_bytes(b"cut")
+    upload, worker = queued(drone), Worker()
+    try:
+        for _ in range(2):
+            worker.drain()
+    finally:
+        worker.stop_analysers()
+    assert upload.frames.count() == 1
 
 
 def test_nothing_is_promoted_over_the_models_setting(candidate, promote, settings):

@@ -10,7 +10,7 @@ import onnx
 import pytest
 import torch
 from onnx import TensorProto, helper, numpy_helper
-from ultralytics.nn.tasks import DetectionModel
+from ultralytics.nn.tasks import ClassificationModel, DetectionModel
 
 from inference.lab.errors import LabError, UnknownClassesError
 from inference.lab.orders import Admit, silently
@@ -105,6 +105,15 @@ def test_an_ultralytics_checkpoint_is_served_with_the_answers_that_torch_gives(a
     with torch.no_grad():
         expected = model(torch.from_numpy(PIXELS).permute(2, 0, 1)[None] / 255)[0][0].numpy()
     np.testing.assert_allclose(session.run(PIXELS)[0][0], expected[[0, 1, 2, 3, 5, 4]], atol=1e-2)
+
+
+def test_an_ultralytics_classifier_gives_the_share_of_its_fire_class(admitted):
+    model = ClassificationModel("yolo11n-cls.yaml", nc=2, verbose=False)
+    model.names = {0: "no_fire", 1: "fire"}
+    model.model[-1].linear.weight.data.zero_()
+    model.model[-1].linear.bias.data = torch.tensor([0.2, 0.8]).log()
+    session = admitted(".pt", saved({"model": model, "train_args": {"imgsz": 64}}))
+    assert sigmoid(classify(session, PIXELS).logit) == pytest.approx(0.8, abs=1e-3)
 
 
 @pytest.mark.parametrize("write", [saved, pickle.dumps], ids=["torch", "bare"])

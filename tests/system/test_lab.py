@@ -111,6 +111,21 @@ def draw_a_box(page):
     look_over(page)
 
 
+def add_a_frame(page):
+    go(page, "Datasets")
+    look_over(page)
+    page.get_by_label("Dataset name").fill("Ours")
+    press(page, "Build")
+    page.get_by_role("link", name="Add a missed fire").click(timeout=JOB_MS)
+    look_over(page)
+    page.locator(".shot").first.click()
+    press(page, "Add a box")
+    press(page, "Save")
+    expect(page.get_by_role("link", name="Fire, boxed 1")).to_be_visible()
+    go(page, "Jobs")
+    look_over(page)
+
+
 def wait_until_served(page, name):
     expect(page.locator("#served")).to_contain_text(name)
     expect(page.locator("#served")).to_contain_text("Loaded by the worker")
@@ -129,6 +144,8 @@ def test_import_train_compare_shadow_promote_and_roll_back(site, lab, patrol):
     expect(lab.get_by_role("heading", level=1)).to_contain_text("Running")
     press(lab, "Cancel")
     press(lab, "Resume")
+    expect(lab.get_by_role("heading", level=1)).to_contain_text("Running")
+    site.child("trainer").kill()
     before = len(patrol)
     expect(lab.locator(".chart")).to_be_visible(timeout=JOB_MS)
     assert len(patrol) > before
@@ -172,3 +189,5 @@ def test_import_train_compare_shadow_promote_and_roll_back(site, lab, patrol):
     press(lab, "Promote")
     expect(lab.locator("#served")).to_contain_text("Deaf failed to load, so its promotion was undone")
     wait_until_served(lab, "rgb-verifier")
+
+    add_a_frame(lab)

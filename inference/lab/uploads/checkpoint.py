@@ -33,8 +33,8 @@ def checkpoint_as_onnx(upload: Path, scratch: Path) -> Path:
     trained_at = checkpoint.get("train_args", {}).get("imgsz")
     model.args, model.pt_path = {"data": ""}, str(path)  # the checkpoint's own settings steer nothing
     side = trained_at if isinstance(trained_at, int) and trained_at <= 2048 else side
-    settings = {"format": "onnx", "imgsz": side, "dynamic": model.task == "detect", "simplify": False, "device": "cpu"}
-    return Path(Exporter(overrides=settings)(model=model.float().eval()))
+    settings = {"format": "onnx", "imgsz": side, "dynamic": model.task == "detect", "batch": 1}
+    return Path(Exporter(overrides={**settings, "simplify": False, "device": "cpu"})(model=model.float().eval()))
 
 
 def _why_refused(path: Path) -> str:
