@@ -49,7 +49,8 @@ def frozen_features(network: Classifier, samples: Samples, folder: Path, on_prog
         features += [load_file(path)["features"].clone() for path in paths]  # a copy, to let go of the mapped file
         has_fire += [each.has_fire for each in made]
         on_progress(len(features))
-    return torch.stack(features), {"has_fire": torch.tensor(has_fire).float()}
+    with torch.autocast("cpu", enabled=False):  # which, in bfloat16, refuses to stack float16
+        return torch.stack(features), {"has_fire": torch.tensor(has_fire).float()}
 
 
 @torch.no_grad()

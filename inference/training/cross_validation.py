@@ -11,6 +11,7 @@ from inference.serving.package import Package
 from inference.serving.session import Session
 from inference.training.export import export
 from inference.training.fit import Progress, fit
+from inference.training.recipe import RecipeError
 from inference.training.run import Run
 from inference.training.selection import HELD_OUT, pictures_of
 
@@ -19,6 +20,10 @@ Figures = dict[str, float]
 
 def fold_figures(run: Run, data_root: Path, count: int, report: Callable[[Progress], None]) -> Iterator[Figures]:
     """Each fold is a run of its own beside this one, so they resume, and share earlier stages and cached features."""
+    own = {each.path for each in pictures_of(run.recipe, data_root, "train")}
+    for stage in run.earlier_stages:
+        if any(each.path in own for each in pictures_of(stage.recipe, data_root, "train")):
+            raise RecipeError(f"Its earlier stage, {stage.recipe.name}, learns from pictures that a fold holds out.")
     for number in range(1, count + 1):
         name = f"{run.recipe.name}-fold-{number}-of-{count}"
         recipe = run.recipe.model_copy(update={"name": name, "fold": (number, count)})

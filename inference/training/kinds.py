@@ -13,7 +13,6 @@ from inference.training.corpus import Corpus, Sample
 from inference.training.framing import reframed, unstretched
 from inference.training.synthesis.clutter import add_clutter
 from inference.training.synthesis.flame import add_warm_patch
-from inference.training.synthesis.light import add_glare, add_lake
 from inference.training.synthesis.paint import blend, corner_for, cut, feather, log_uniform
 from inference.training.synthesis.scenery import add_fog, ground_cells, ground_point, vista
 from inference.training.synthesis.smoke import add_plume
@@ -136,18 +135,9 @@ def distant(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     raise DatasetError("No plume could be drawn at a skyline.")
 
 
-def shining(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
-    """A skyline with a lake under it, or with the sun in the lens."""
-    sample, horizon_y = _horizon(rng, corpus, size_wh)
-    sample.decoys.append((add_lake if rng.random() < 0.7 else add_glare)(rng, sample.pixels, horizon_y))
-    sample.is_window = rng.random() < 0.5
-    add_fog(rng, sample.pixels, rng.uniform(0, 0.2))
-    return sample
-
-
 RGB_KINDS: dict[str, Kind] = {
     kind.__name__: kind
-    for kind in (boxed, whole, mosaic, unboxed, clear, fog, decoy, plume, flame, insets, skyline, distant, shining)
+    for kind in (boxed, whole, mosaic, unboxed, clear, fog, decoy, plume, flame, insets, skyline, distant)
 }
 
 

@@ -104,6 +104,13 @@ def test_cross_validation_measures_each_fold_on_pictures_that_it_never_saw(data,
     assert alone["percent"]["accuracy"] > 75
 
 
+def test_cross_validation_refuses_a_recipe_whose_earlier_stage_has_seen_the_folds(data, tmp_path):
+    (tmp_path / "first.toml").write_text(RECIPE + 'name = "first"')
+    (path := tmp_path / "toy.toml").write_text(RECIPE + 'start_from = "first.toml"')
+    with pytest.raises(CommandError, match="first, learns from pictures that a fold holds out"):
+        call_command("crossvalidate", path, "--data", data, "--runs", tmp_path, "--threads", "1")
+
+
 def test_training_stops_when_validation_gets_no_better_and_keeps_the_best_epoch(data, tmp_path):
     shutil.copytree(data / "toy", tmp_path / "toy")
     for label in (tmp_path / "toy/labels/val").iterdir():  # so that all learning makes validation worse
