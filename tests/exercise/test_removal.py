@@ -12,6 +12,7 @@ from monitor.ingest.models import Frame, Upload
 from monitor.ingest.recording import record
 from monitor.live import log
 from monitor.live.models import Event
+from monitor.operations.models import LatencyBucket
 from tests.apps.scenes import NOON, analysis_of, ground, queued, report, seen
 
 
@@ -30,7 +31,8 @@ def fly(drone):
 
 
 def every_row():
-    return {model: list(model.objects.order_by("pk").values()) for model in apps.get_models() if model is not Event}
+    models = set(apps.get_models()) - {Event, LatencyBucket}  # the log and the machine's timings only ever grow
+    return {model: list(model.objects.order_by("pk").values()) for model in models}
 
 
 def files_of(drone):
