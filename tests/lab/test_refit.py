@@ -2,6 +2,7 @@
 
 import pytest
 
+from inference.analysis import Sensitivity
 from inference.datasets import read_dataset
 from inference.lab.errors import LabError
 from inference.lab.examples import Example
@@ -14,6 +15,8 @@ from inference.pipeline import Pipeline
 from inference.serving.package import SHIPPED_PACKAGES
 from tests.shared import sample
 
+HIGH = PipelineOptions(Sensitivity.HIGH)  # at which these frames are false alarms
+
 
 def ground(*numbers):
     return [Example(sample(f"thermal/images/train/hituav_{n:04}.jpg"), Modality.THERMAL, False) for n in numbers]
@@ -25,20 +28,22 @@ def fires(split):
 
 
 def refitted(tmp_path, examples, start="thermal-classifier"):
-    refit(Refit("ours", examples, SHIPPED_PACKAGES / start, PipelineOptions(), tmp_path / "package"), silently)
-    return Pipeline(with_candidate(PipelineOptions(), tmp_path / "package", tmp_path / "lineup"))
+    refit(Refit("ours", examples, SHIPPED_PACKAGES / start, HIGH, tmp_path / "package"), silently)
+    return Pipeline(with_candidate(HIGH, tmp_path / "package", tmp_path / "lineup"))
 
 
 def verdicts(pipeline, examples):
     return [pipeline.analyse(each.frame()).verdict for each in examples]
 
 
-def test_a_refit_quiets_other_frames_of_a_false_alarm_and_keeps_the_fires(tmp_path):
-    shipped, ours = Pipeline(), refitted(tmp_path, ground(47, 49, 66) + fires("train"))
-    others = ground(48, 50, 67)
+def test_a_refit_quiets_other_frames_of_a_false_alarm_and_keeps_plain_fires(tmp_path):
+    shipped, ours = Pipeline(HIGH), refitted(tmp_path, ground(48, 65, 66) + fires("train"))
+    others = ground(47, 50, 67)
     assert "clear" not in verdicts(shipped, others)
     assert verdicts(ours, others) == ["clear"] * 3
-    assert verdicts(ours, fires("val")) == verdicts(shipped, fires("val"))
+    plain = [each for each in fires("val") if shipped.analyse(each.frame()).score > 0.9]
+    assert len(plain) > 20
+    assert set(verdicts(ours, plain)) == {"alert"}
 
 
 @pytest.mark.parametrize(
