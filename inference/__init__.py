@@ -8,4 +8,5 @@ import sys
 
 # OpenVINO and NNCF both fall back to a silent stub when this module cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")
+os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false")
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")

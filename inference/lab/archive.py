@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import IO
+from typing import IO, Self
 
 from inference.lab.errors import LabError
 
 MOST_ENTRIES = 500_000
+LONGEST_HEADER = 65_536
 MOST_GROWTH = 30  # pictures and weights hardly compress
 ALWAYS_ALLOWED_BYTES = 50 * 10**6
 KEPT_FREE_BYTES = 10**9  # a full disk would turn the drones' uploads away
@@ -30,6 +31,17 @@ class Member:
     is_folder: bool
     is_file: bool
     open: Callable[[], IO[bytes] | None]
+
+
+class _BriefHeader(tarfile.TarInfo):
+    """tarfile reads a long name, or a list of attributes, whole and before any member is seen."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        header = super().frombuf(buf, encoding, errors)
+        if header.type in b"LKxgX" and header.size > LONGEST_HEADER:
+            raise LabError("The archive expands to far more than its own size, in a file's name or attributes.")
+        return header
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -76,6 +88,6 @@ def _zip(archive: Path) -> Iterator[Member]:
 
 
 def _tar(archive: Path) -> Iterator[Member]:
-    with tarfile.open(archive) as opened:
+    with tarfile.open(archive, tarinfo=_BriefHeader) as opened:
         for each in opened:
             yield Member(each.name, each.size, each.isdir(), each.isfile(), partial(opened.extractfile, each))

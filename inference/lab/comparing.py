@@ -4,7 +4,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from inference.datasets import LabelledPicture
 from inference.lab.comparison import Compared, Judged
+from inference.lab.errors import LabError
+from inference.lab.examples import view_of
 from inference.lab.lineup import with_candidate
 from inference.lab.orders import Compare, Report, Step
 from inference.pipeline import Pipeline
@@ -16,14 +19,33 @@ def compare(order: Compare, report: Report) -> Compared:
         pipelines = Pipeline(order.serving), Pipeline(with_candidate(order.serving, order.candidate, Path(lineup)))
         for pipeline in pipelines:
             pipeline.warm_up()
-    judged: list[Judged] = []
-    spent_ms = [0.0, 0.0]
-    for example in order.examples:
-        report(Step("Judging held-out pictures", len(judged) / len(order.examples)))
+    judged: list[Judged | None] = []
+    spent_ms, copies = [0.0, 0.0], _near_copies(order)
+    for index, example in enumerate(order.examples):
+        report(Step("Judging held-out pictures", index / len(order.examples)))
+        thermal = example.frame().thermal
+        if index in copies or (thermal and thermal.celsius is not None):  # temperatures are judged by no model
+            judged.append(None)
+            continue
         verdicts = []
         for side, pipeline in enumerate(pipelines):
             frame, started = example.frame(), time.process_time()
             verdicts.append(pipeline.analyse(frame).verdict)
-            spent_ms[side] += 1000 * (time.process_time() - started) / len(order.examples)
+            spent_ms[side] += 1000 * (time.process_time() - started)
         judged.append(Judged(example.has_fire, example.scene, *verdicts))
-    return Compared(judged, *spent_ms)
+    if not (count := len(judged) - judged.count(None)):
+        raise LabError(
+            "Every test picture is nearly one that was learnt from, or has temperatures, which need no model."
+        )
+    return Compared(judged, *(each / count for each in spent_ms))
+
+
+def _near_copies(order: Compare) -> set[int]:
+    """Public datasets copy from one another, under other names and at other sizes."""
+    if not order.learnt:
+        return set()
+    from inference.training.folds import near_duplicates  # what has been trained here has the train extra
+
+    sides = [each.path for each in order.examples], order.learnt
+    tests, learnt = ([LabelledPicture(view_of(path), False, None) for path in side] for side in sides)
+    return set(near_duplicates(tests, learnt)[:, 0].tolist())

@@ -33,7 +33,8 @@ class Judged(NamedTuple):
 
 @dataclass(frozen=True)
 class Compared:
-    pictures: list[Judged]
+    pictures: list[Judged | None]
+    """None for one that could tell nothing about the candidate."""
     serving_ms: float
     candidate_ms: float
     """Processor time for each picture."""

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,8 +49,8 @@ def fine_tune(order: FineTune, report: Report) -> Card:
                 f"Its backbone cannot be had: {reason} Put {file} in {order.weights}, and resume."
             ) from error
         report(Step("Exporting and quantising", 1 - EXPORT_SHARE))
-        export(run, data, Path(scratch))
-        shutil.copytree(Path(scratch, recipe.name), order.folder, dirs_exist_ok=True)
+        export(run, data, Path(scratch, "package"))
+        shutil.copytree(Path(scratch, "package", recipe.name), order.folder, dirs_exist_ok=True)
     return tried(order.folder)
 
 
@@ -59,7 +60,7 @@ def recipe_for(order: FineTune) -> Recipe:
     side, is_free = card.preprocessing.side, card.preprocessing.fit == "shrink"
     return Recipe(
         **card.model_dump(include={"task", "modality", "architecture", "classes", "thresholds"}),
-        name=order.name,
+        name=re.sub(r"[/\\.]", "-", order.name),  # it becomes a folder's
         start_from=str(order.start_from),
         datasets=(DATASET,),
         augment=("flip", "zoom", "shift", "brightness"),

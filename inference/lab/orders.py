@@ -71,6 +71,8 @@ class Compare:
     examples: Sequence[Example]
     serving: PipelineOptions
     candidate: Path
+    learnt: Sequence[Path] = ()
+    """Pictures that either side was trained on. Near-copies of them are not judged."""
 
 
 Order = Admit | Import | Keep | Refit | FineTune | Compare

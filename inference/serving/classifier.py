@@ -52,4 +52,6 @@ class Classification:
 def classify(session: Session, pixels: Pixels, window: Box | None = None) -> Classification:
     """`window` says which part of a frame the pixels show."""
     (logit, cell_logits), _ = session.run(pixels)
+    if math.isnan(logit):  # which would compare as below every threshold, and read as clear
+        raise ArithmeticError(f"{session.card.version} gave a score that is not a number.")
     return Classification(float(logit), cell_logits[0], window or (0, 0, *size_of(pixels)))

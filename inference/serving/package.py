@@ -79,6 +79,8 @@ def installed_packages(overrides: Path | None) -> dict[tuple[str, str], Package]
     if overrides:
         if not (own := sorted(overrides.glob(f"*/{CARD_FILE}"))):
             raise PackageError(f"{overrides} holds no model packages.")
+        if lost := [link for link in overrides.iterdir() if link.is_symlink() and not link.exists()]:
+            raise PackageError(f"The package at {lost[0].resolve()} is missing.")
         cards += own
     packages = [Package.open(card.parent) for card in cards]
     return {(package.card.modality, package.card.task): package for package in packages}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import shapely
 from django.conf import settings
+from django.db.models import Max
 from pydantic import BaseModel
 from shapely.geometry import mapping, shape
 
@@ -36,6 +37,7 @@ class Known(BaseModel):
     peak_c: float | None
     elsewhere: list[Circle]
     """Where it was seen before its pin was moved, and what has already alarmed."""
+    newest_sighting_id: int = 0
 
     @classmethod
     def of(cls, incident: Incident) -> "Known":
@@ -79,7 +81,9 @@ class News(NamedTuple):
 
 
 def take_in(incident: Incident) -> None:
-    incident.known = Known.of(incident).model_dump(mode="json")
+    known = Known.of(incident)
+    known.newest_sighting_id = incident.sightings.aggregate(id=Max("id"))["id"] or 0
+    incident.known = known.model_dump(mode="json")
 
 
 def strays(sighting: Sighting, incident: Incident) -> bool:

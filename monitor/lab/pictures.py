@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from inference.lab.errors import LabError
 from inference.lab.examples import Split
+from monitor.incidents.models import Incident, Sighting
 from monitor.lab.models import Dataset, Job, Picture, Role
 
 LEAST_FIRES_TO_REFIT = 20
@@ -13,7 +14,12 @@ CLEAR, BOXED, UNBOXED = Q(has_fire=False), Q(is_boxed=True), Q(has_fire=True, is
 
 
 def in_use(datasets: Iterable[Dataset]) -> QuerySet[Picture]:
-    return Picture.objects.filter(dataset__in=datasets, is_left_out=False).select_related("dataset")
+    """Not a "no fire" whose frame is now, whenever the dataset was updated, part of anything but a false alarm."""
+    in_doubt = Sighting.objects.filter(
+        Q(frame=OuterRef("frame")) | Q(frame=OuterRef("frame__partner")), incident__isnull=False
+    ).exclude(incident__verdict=Incident.Verdict.FALSE_ALARM)
+    is_stale = CLEAR & ~Q(verdict=Incident.Verdict.WILDFIRE) & Q(Exists(in_doubt))
+    return Picture.objects.filter(~is_stale, dataset__in=datasets, is_left_out=False).select_related("dataset")
 
 
 def to_learn_from(datasets: Iterable[Dataset], role: str) -> QuerySet[Picture]:

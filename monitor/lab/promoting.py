@@ -19,7 +19,8 @@ def concern(version: Version) -> str:
                 f"Its recall is lower. Of {measure.serving.count} held-out fires in {comparison.datasets}, "
                 f"{measure.candidate.hits} {measure.outcome} with it, and {measure.serving.hits} do now."
             )
-    return "" if recalls else "Its recall is unknown: it has not been compared, on fires, with the models served now."
+    is_known = any(measure.serving.hits for _, measure in recalls)  # a tie at none found shows nothing
+    return "" if is_known else "Its recall is unknown: it has not been compared, on fires, with the models served now."
 
 
 def promote(version: Version, user: User, accepted: str) -> None:

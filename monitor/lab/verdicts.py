@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from inference.lab.examples import Example, Label
 from inference.lab.splits import dealt
 from inference.media.frame import Modality
+from monitor.incidents.extent import metres_outside
 from monitor.incidents.models import Incident, Sighting, Zone
 from monitor.ingest.models import Frame, Realm
 from monitor.lab.models import Dataset, Picture
@@ -43,7 +44,7 @@ def judged_frames(dataset: Dataset) -> list[Found]:
     judged = Sighting.objects.filter(incident__verdict__in=[*BURNING, Verdict.FALSE_ALARM])
     sightings = Sighting.objects.filter(frame__in=usable_frames(dataset.modality).filter(sightings__in=judged))
     by_frame = defaultdict(list)
-    for each in sightings.select_related("frame__upload", "incident__zone").order_by("captured_at", "id"):
+    for each in sightings.select_related("frame__upload", "incident").order_by("captured_at", "id"):
         by_frame[each.frame_id].append(each)
     by_incident = defaultdict(list)
     for in_frame in by_frame.values():
@@ -53,13 +54,14 @@ def judged_frames(dataset: Dataset) -> list[Found]:
     return [each for frames in by_incident.values() for each in _some_of(frames, kept)]
 
 
-def store(dataset: Dataset, found: Sequence[Found]) -> None:
+def store(dataset: Dataset, found: Sequence[Found], still_judged: set[int]) -> None:
     """Brings a dataset up to date. A person's correction stands until the verdict changes."""
     pictures = {each.file: each for each in dataset.pictures.all()}
     # The same file may have been sent twice, and judged twice. Fire is believed.
     by_file = {each.example.path.name: each for each in sorted(found, key=lambda each: each.example.has_fire)}
     for file, picture in pictures.items():
-        if file not in by_file and picture.verdict and picture.frame_id and not picture.checked_by_id:
+        is_withdrawn = picture.verdict and picture.frame_id and picture.frame_id not in still_judged
+        if file not in by_file and is_withdrawn and not picture.checked_by_id:
             picture.delete()
         elif (now := by_file.get(file)) and now.verdict != picture.verdict:
             if picture.has_fire != now.example.has_fire and not (picture.has_fire and picture.checked_by_id):
@@ -93,18 +95,28 @@ def _labelled(sightings: list[Sighting]) -> Found | None:
             each.incident and each.incident.verdict in BURNING and not each.marked_xy for each in sightings
         )
         return Found(frame, burning, example_of(frame, True, tuple(_boxes(frame)) if is_all_fire else ()))
-    if all(each.dismissed_by_id or _is_false_alarm(each) for each in sightings):
+    # What both pictures of a shot show is filed under the first of them only.
+    of_partner = Sighting.objects.filter(frame=frame.partner_id) if frame.partner_id else []
+    if all(each.dismissed_by_id or _is_false_alarm(each) for each in [*sightings, *of_partner]):
         return Found(frame, Verdict.FALSE_ALARM, example_of(frame, False))
     return None
 
 
 def _is_false_alarm(sighting: Sighting) -> bool:
-    """Not what came after the verdict, which nobody looked at, nor what was seen on a planned burn."""
+    """Not what was filed after the verdict, which nobody looked at, nor what may be a burn that someone knows of."""
     incident = sighting.incident
-    if not incident or incident.verdict != Verdict.FALSE_ALARM or not incident.judged_at:
+    if not incident or incident.verdict != Verdict.FALSE_ALARM or not incident.known:
         return False
-    is_planned = incident.zone and incident.zone.kind == Zone.Kind.PLANNED_BURN
-    return not is_planned and sighting.frame.upload.received_at <= incident.judged_at
+    took_in_fire = Incident.objects.filter(merged_into=incident, verdict__in=BURNING).exists()
+    return sighting.id <= incident.known["newest_sighting_id"] and not took_in_fire and not _on_a_planned_burn(sighting)
+
+
+def _on_a_planned_burn(sighting: Sighting) -> bool:
+    at, circle = sighting.captured_at, sighting.circle
+    burns = Zone.objects.filter(kind=Zone.Kind.PLANNED_BURN, starts_at__lte=at, expires_at__gte=at)
+    return circle is not None and any(
+        metres_outside(zone.area, circle.lat, circle.lon) <= circle.error_m for zone in burns
+    )
 
 
 def _boxes(frame: Frame) -> Iterator[Label]:

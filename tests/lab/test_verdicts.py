@@ -1,17 +1,18 @@
 import json
-from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from shapely.geometry import Point, mapping
 
+from inference.media.frame import Modality
 from monitor.exercise.removal import remove_exercises
 from monitor.fleet.models import Drone
-from monitor.incidents import actions, triage
-from monitor.incidents.models import Incident, Zone
+from monitor.incidents import actions, rearranging, triage
+from monitor.incidents.models import Zone
 from monitor.ingest.models import Frame
-from monitor.lab import shadows
+from monitor.lab import pictures, shadows
 from monitor.lab.models import Dataset, Opinion, Picture
-from tests.apps.scenes import ground, report, seen
+from tests.apps.scenes import NOON, ORIGIN, ground, report, seen
 
 
 @pytest.fixture
@@ -75,9 +76,9 @@ def test_frames_that_join_a_false_alarm_after_its_verdict_are_not_negatives(dron
 
 
 def test_a_false_alarm_on_a_planned_burn_is_not_believed(drone, admin, judge, collect):
-    judge(report(drone, seen(ground())), "false_alarm")
-    span = {"starts_at": timezone.now(), "expires_at": timezone.now() + timedelta(1)}
-    Incident.objects.update(zone=Zone.objects.create(kind="planned_burn", area={}, created_by=admin, **span))
+    area = mapping(Point(ORIGIN.lon, ORIGIN.lat).buffer(0.001))
+    Zone.objects.create(kind="planned_burn", area=area, created_by=admin, starts_at=NOON, expires_at=timezone.now())
+    judge(report(drone, seen(ground(80))), "false_alarm")
     assert collect() == {}
 
 
@@ -137,3 +138,26 @@ def test_an_exercise_is_never_learnt_from_and_can_be_removed_from_under_a_shadow
     assert "Wildfire" in client.get(shadow.get_absolute_url()).text
     remove_exercises()
     assert (Frame.objects.count(), shadows.tally(shadow).seen) == (0, 0)
+
+
+def test_no_fire_is_not_learnt_from_once_the_verdict_has_changed_even_before_an_update(drone, judge, collect):
+    frame = judge(report(drone, seen(ground())), "false_alarm")
+    collect()
+    assert pictures.in_use(Dataset.objects.all()).count() == 1
+    judge(frame, "wildfire")
+    assert not pictures.in_use(Dataset.objects.all()).exists()
+
+
+def test_dust_beside_a_fire_that_was_filed_under_the_thermal_picture_is_no_negative(drone, judge, collect):
+    thermal = report(drone, seen(ground(), "heat"), modality=Modality.THERMAL)
+    visible = report(drone, seen(ground()), seen(ground(3000), "smoke", box=(700, 600, 800, 700)))
+    judge(thermal, "wildfire")
+    judge(visible, "false_alarm")
+    assert collect() == {}
+
+
+def test_a_known_burn_that_was_merged_into_a_false_alarm_is_no_negative(drone, admin, judge, collect):
+    burn = judge(report(drone, seen(ground())), "known_burn")
+    dust = judge(report(drone, seen(ground(9000)), at_s=999), "false_alarm")
+    rearranging.merge(dust.sightings.get().incident, burn.sightings.get().incident, admin)
+    assert collect() == {}

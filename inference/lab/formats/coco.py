@@ -57,6 +57,9 @@ def read(contents: Contents) -> Marked:
                 contents.note("A listed picture is missing, or several have its name", path, image.file_name)
                 continue
             listed.add(found)
+            if stray and not annotations[str(image.id)]:
+                contents.note("Left out: it has no annotation, and a stray one may be its own", found)
+                continue
             try:
                 marks = [_mark(each, image, names) for each in annotations[str(image.id)]]
                 marked[found] = marked.get(found, []) + marks

@@ -71,7 +71,10 @@ def end_as_classifier(model: onnx.ModelProto, burning: Sequence[int], class_coun
     shares = end.start
     if last not in ("Softmax", "Sigmoid"):
         shares = end.node("Sigmoid", shares) if class_count == 1 else end.node("Softmax", shares, axis=1)
-    share = end.node("MatMul", shares, end.constant([[index in burning] for index in range(class_count)]))
+    if last == "Sigmoid":  # each class is scored by itself, so their sum can pass one
+        share = end.node("Max", *(end.rows(shares, index) for index in burning))
+    else:
+        share = end.node("MatMul", shares, end.constant([[index in burning] for index in range(class_count)]))
     rest = end.node("Sub", end.constant(1 + LEAST_SHARE), share)
     # Added, where a maximum would turn a damaged model's NaN into a number.
     logs = (end.node("Log", end.node("Add", each, end.constant(LEAST_SHARE))) for each in (share, rest))

@@ -96,7 +96,7 @@ def _layout(shape: list[int | None], named: int, notes: dict[str, str]) -> tuple
     match shape:
         case [_, count] if count or named:
             return None, count or named
-        case [_, _, 6] if named and is_final:
+        case [_, _, 6] if named and (is_final or "task" in notes):  # the original YOLOv5 notes no task
             return Layout.FINAL_BOXES, named
         case [_, int(rows), anchors] if 4 < rows < (anchors or 10**6) and named in (0, rows - 4):
             return Layout.BY_ANCHOR, rows - 4

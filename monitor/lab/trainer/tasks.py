@@ -53,7 +53,7 @@ def _collect(job: Job) -> Task:
     found = verdicts.judged_frames(dataset)
 
     def store(paths: list[Path | None]) -> None:
-        verdicts.store(dataset, verdicts.kept_at(found, paths))
+        verdicts.store(dataset, verdicts.kept_at(found, paths), {each.frame.id for each in found})
         lost = [each.example.name for each, path in zip(found, paths, strict=True) if not path]
         problem = {
             "problem": "Left out: its file is missing or damaged",
@@ -97,20 +97,22 @@ def _compare(job: Job) -> Task:
         )
 
     def store(compared: Compared) -> None:
+        judged = {each.id: sides for each, sides in zip(held_out, compared.pictures, strict=True) if sides}
         job.comparison = Comparison.objects.create(
             version=version,
             against=against,
             rival=served[version.role].name,
             datasets=", ".join(map(str, job.datasets.all())),
-            picture_ids=[each.id for each in held_out],
-            verdicts=compared.pictures,
-            seen_before=len(tests) - len(held_out),
+            picture_ids=list(judged),
+            verdicts=list(judged.values()),
+            seen_before=len(tests) - len(judged),
             serving_ms=compared.serving_ms,
             candidate_ms=compared.candidate_ms,
         )
         job.save(update_fields=["comparison"])
 
-    return Compare([each.example() for each in held_out], options, version.folder), store
+    known = {each.file: each.path for each in Picture.objects.only("dataset", "file") if each.path.stem in learnt}
+    return Compare([each.example() for each in held_out], options, version.folder, list(known.values())), store
 
 
 def _register(job: Job, card: Card, origin: str, package: Path) -> None:

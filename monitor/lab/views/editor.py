@@ -33,7 +33,9 @@ def detail(request: AdminRequest, pk: int) -> HttpResponse:
 
 def save(request: AdminRequest, pk: int) -> HttpResponse:
     picture, given, show = get_object_or_404(Picture, id=pk), valid(PictureForm(request.POST)), shown(request)
-    if given["shows"] == "clear" and picture.verdict == Incident.Verdict.KNOWN_BURN:
+    burn = Incident.Verdict.KNOWN_BURN
+    is_of_a_burn = picture.verdict == burn or (picture.frame and picture.frame.sightings.filter(incident__verdict=burn))
+    if given["shows"] == "clear" and is_of_a_burn:
         raise LabError("A known burn is still fire. If none can be seen in this picture, leave it out.")
     if picture.dataset.modality == Imagery.THERMAL and any(each.kind != "fire" for each in given["labels"]):
         raise LabError("A thermal picture shows only heat, so its boxes must be of fire.")
