@@ -17,7 +17,8 @@ UNITS = {
     "volts": {"v": 1, "volts": 1, "mv": 0.001},
     "amps": {"a": 1, "amps": 1, "ma": 0.001},
 }
-FORMAT = "It needs a first row that names, with commas, `time` and either `watts`, or `volts` and `amps`."
+FORMAT = "It needs a first row that names `time` and either `watts`, or `volts` and `amps`."
+CELLS = "Times are Unix seconds or ISO 8601, and numbers have a decimal point."
 
 
 class MeterError(Exception):
@@ -57,7 +58,8 @@ class MeterLog:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            lines = csv.reader(path.read_text("utf-8-sig", errors="replace").splitlines())
+            text = path.read_text("utf-8-sig", errors="replace")
+            lines = csv.reader(text.splitlines(), delimiter=max(",;\t", key=text.lstrip().partition("\n")[0].count))
             header, *rows = [(lines.line_num, row) for row in lines if "".join(row).strip()] or [(0, [])]
         except (OSError, csv.Error) as error:
             raise MeterError(f"{path}: {error}") from error
@@ -80,7 +82,7 @@ class MeterLog:
                 if any(row[len(words) :]) or not math.isfinite(sum(samples[-1])):
                     raise ValueError("more cells than the first row names, or one that is not a number")
             except (ValueError, IndexError, OverflowError) as error:
-                raise MeterError(f"{path}, line {number}: {error}. Times are Unix seconds or ISO 8601.") from error
+                raise MeterError(f"{path}, line {number}: {error}. {CELLS}") from error
         return cls(path, *np.array(sorted(samples)).T)
 
     def mean_watts(self, start: float, end: float) -> float:

@@ -21,7 +21,7 @@ def augmented(rng: Generator, sample: Sample, changes: Collection[Augmentation])
 
     size_wh = size_of(sample.pixels)
     centre = np.divide(size_wh, 2)
-    warp = np.array(cv2.getRotationMatrix2D((0, 0), by("rotation", 20), 1 + by("zoom", 0.2)))
+    warp = np.array(cv2.getRotationMatrix2D((0, 0), by("rotation", 20), 1 + by("zoom", 0.2)), np.float64)
     warp[:, 1] += by("shear", 0.2) * warp[:, 0]
     warp[:, 2] = centre - warp[:, :2] @ centre + np.multiply(size_wh, (by("shift", 0.1), by("shift", 0.1)))
     levels = cv2.warpAffine(sample.pixels, warp, size_wh, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)

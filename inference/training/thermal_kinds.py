@@ -69,7 +69,8 @@ def flat(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
         window = np.hstack([corner, corner + span]) * (size_of(sample.pixels) * 2)
         part = windowed(sample, tuple(window), size_wh).pixels
         # Not all heat is boxed, so anything that stands out rules a window out.
-        if not intersections(sample.boxes.xyxy, window[None]).any() and part.max() < np.median(part) + 45:
+        is_beside = not intersections(sample.boxes.xyxy, window[None].astype(np.float32)).any()
+        if is_beside and part.max() < np.median(part) + 45:
             pixels = part
             break
     return Sample(_turned(rng, _flattened(rng, pixels)))

@@ -66,6 +66,7 @@ def test_rapl_counts_whole_packages_across_a_wrap(tmp_path):
     "text",
     [
         f"time,watts\n{START},4\n{START + 1},6\n",
+        f"time;watts\n{START};4\n{START + 1};6\n",
         f"\ufeffTime (s),Power (mW)\r\n\r\n{START + 1},6000\r\n{START},4000\r\n",
         "Timestamp,Voltage [V],current_mA\n2027-01-15T08:00:00Z,5,800\n2027-01-15 09:00:01+01:00,5,1200",
     ],
@@ -80,7 +81,7 @@ def test_a_meter_log_is_read_in_its_own_units(text, tmp_path):
     [
         ("", "not a power log"),
         ("time,power\n1,2", "not a power log"),
-        ("time;watts\n1;2", "with commas"),
+        ("time;watts\n1;2,5", "decimal point"),
         ("time,watts\n1,2\n\n2,nan", "line 4"),
         ("time,watts\n1,2,5", "line 2"),
         ("time,watts\n15/01/2027 08:00,2", "ISO 8601"),
