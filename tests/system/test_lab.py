@@ -90,7 +90,8 @@ def import_dataset(page):
 def draw_a_box(page):
     page.get_by_role("link", name="Fire, no boxes").click()
     page.locator(".shot").first.click()
-    page.wait_for_function("() => document.getElementById('canvas').style.getPropertyValue('--ratio')")
+    expect(page.locator("#canvas[style*=ratio]")).to_be_visible()
+    expect(page.locator("#unclaimed")).to_contain_text("unclaimed")  # its banner moves the picture
     editor, canvas = page.url, page.locator("#canvas").bounding_box()
 
     def drag(*points):
