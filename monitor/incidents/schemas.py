@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db.models import Prefetch, QuerySet
 from ninja import Field, Schema
+from pydantic import AliasPath  # far quicker than a dotted alias, which goes through the template engine
 
 from inference.geo.spots import Patch
 from monitor.incidents.models import Incident, Observation, Severity, Sighting
@@ -23,13 +24,15 @@ class ObservationOut(Schema):
     lat: float | None
     lon: float | None
     error_m: float | None = Field(description="The radius that holds the fire nine times in ten")
-    bearing_deg: float | None = Field(None, validation_alias="location.bearing_deg")
-    origin_lat: float | None = Field(None, validation_alias="location.origin_lat")
-    origin_lon: float | None = Field(None, validation_alias="location.origin_lon")
+    bearing_deg: float | None = Field(None, validation_alias=AliasPath("location", "bearing_deg"))
+    origin_lat: float | None = Field(None, validation_alias=AliasPath("location", "origin_lat"))
+    origin_lon: float | None = Field(None, validation_alias=AliasPath("location", "origin_lon"))
     frame_id: int
-    clip_s: float | None = Field(validation_alias="frame.clip_s", description="That frame's moment in its video")
-    upload_id: UUID = Field(validation_alias="frame.upload_id")
-    sender: str = Field(validation_alias="frame.upload.sender_name")
+    clip_s: float | None = Field(
+        validation_alias=AliasPath("frame", "clip_s"), description="That frame's moment in its video"
+    )
+    upload_id: UUID = Field(validation_alias=AliasPath("frame", "upload_id"))
+    sender: str = Field(validation_alias=AliasPath("frame", "upload", "sender_name"))
 
     @staticmethod
     def resolve_method(observation: Observation) -> str | None:
@@ -47,20 +50,20 @@ class IncidentOut(ObservationOut):
     area_m2: float | None
     hotspot_count: int
     opened_at: datetime
-    zone: str | None = Field(None, validation_alias="zone.name")
+    zone: str | None = Field(None, validation_alias=AliasPath("zone", "name"))
     alarm_reason: Incident.Alarm
     alarm_text: str = Field(validation_alias="get_alarm_reason_display")
     alarm_place: dict[str, float] | None = Field(description="Of what set off a later alarm: `lat`, `lon`, `error_m`")
     alarmed_at: datetime | None
     claimed_at: datetime | None
-    claimed_by: str | None = Field(None, validation_alias="claimed_by.username")
+    claimed_by: str | None = Field(None, validation_alias=AliasPath("claimed_by", "username"))
     verdict: Incident.Verdict | None
     verdict_reason: str
     judged_at: datetime | None
-    judged_by: str | None = Field(None, validation_alias="judged_by.username")
+    judged_by: str | None = Field(None, validation_alias=AliasPath("judged_by", "username"))
     due_at: datetime | None = Field(description="When its claim lapses, its second look is due or its mute ends")
     closed_at: datetime | None
-    closed_by: str | None = Field(None, validation_alias="closed_by.username")
+    closed_by: str | None = Field(None, validation_alias=AliasPath("closed_by", "username"))
     merged_into_id: int | None
 
     @staticmethod
@@ -75,7 +78,7 @@ class IncidentOut(ObservationOut):
 class StepOut(Schema):
     id: int
     kind: str
-    user: str | None = Field(None, validation_alias="user.username")
+    user: str | None = Field(None, validation_alias=AliasPath("user", "username"))
     at: datetime
     text: str
     is_undone: bool
