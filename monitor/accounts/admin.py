@@ -93,7 +93,7 @@ class AuditLog(admin.ModelAdmin):  # type: ignore[type-arg]
     """What admins have done. Nobody can change it here."""
 
     list_display = ["action_time", "user", "action_flag", "content_type", "object_repr", "details"]
-    list_filter = ["user", "content_type"]
+    list_filter = ["user", ("content_type", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["user", "content_type"]
     list_display_links = None
 

@@ -24,8 +24,7 @@ export function startPreferences() {
     select.onchange = () => prefer(select.name, select.value);
   }
   onPreference(() => {
-    if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-    else delete document.documentElement.dataset.theme;
+    document.documentElement.dataset.theme = localStorage.theme ?? "auto";
     localise();
     update();
   });
