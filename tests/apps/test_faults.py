@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from monitor.fleet.models import Drone
 from monitor.ingest import health
+from monitor.streams.models import Stream
 from tests.apps.scenes import report
 
 
@@ -49,3 +50,10 @@ def test_a_drone_that_sends_only_pictures_is_missed_too_until_someone_says_it_ha
 def test_a_dead_process_is_a_fault(faults, dead, expected):
     health.forget(dead)
     assert faults() == expected
+
+
+@pytest.mark.parametrize(("state", "expected"), [("flying", [True]), ("", [False]), ("landed", [])])
+def test_a_frozen_stream_is_a_fault_unless_it_has_landed_and_is_told_outside_in_flight(drone, faults, state, expected):
+    Drone.objects.update(state=state)
+    Stream.objects.create(drone=drone, address="rtsp://127.0.0.1:9/a", reported_state="frozen")
+    assert list(faults().values()) == expected

@@ -193,9 +193,9 @@ def test_a_drone_that_goes_silent_in_flight_raises_a_banner_on_every_page(site, 
     page, token = console(), site.add_drone("Shrike")
     page.get_by_role("link", name="History").first.click()
     site.request("POST", "telemetry", token, json={**new_place(), "state": "flying"}).raise_for_status()
-    expect(page.locator("#banners")).to_contain_text("Shrike has gone silent in flight")
-    button(page, "It has landed").click()
-    expect(page.locator("#banners")).to_be_empty()
+    banner = page.locator("#banners p", has_text="Shrike has gone silent in flight")
+    button(banner, "It has landed").click()
+    expect(banner).to_have_count(0)
 
 
 def test_a_name_or_a_note_stays_text(site, console, fire, new_place):
