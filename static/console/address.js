@@ -7,8 +7,9 @@ const NAMES = { incidents: "incident", frames: "frame" };
 let isFetching = false;
 
 export function startAddress() {
-  addEventListener("hashchange", follow);
-  follow();
+  // Not `location`: a redraw can put the old address back before this event arrives.
+  addEventListener("hashchange", ({ newURL }) => follow(new URL(newURL)));
+  follow(location);
   onChange(() => {
     const name = NAMES[state.selected?.list];
     const hash = name ? `#${name}=${state.selected.id}` : "";
@@ -17,8 +18,8 @@ export function startAddress() {
   });
 }
 
-function follow() {
-  const [, name, id] = location.hash.match(/^#(incident|frame)=(\d+)$/) ?? [];
+function follow({ hash }) {
+  const [, name, id] = hash.match(/^#(incident|frame)=(\d+)$/) ?? [];
   if (name) select(`${name}s`, Number(id));
 }
 
