@@ -54,7 +54,8 @@ def repeats_of(sighting: Sighting, incident: Incident | None) -> list[Sighting]:
     at, frame = sighting.captured_at, sighting.frame
     weak = review_list().filter(realm=sighting.realm, captured_at__range=(at - REPEAT, at + REPEAT))
     weak = weak.exclude(frame__in=[frame.id, frame.partner_id or frame.id])
-    weak = weak.filter(id__in=[other.id for other in weak.only("labels") if _kinds(other) & _kinds(sighting)])
+    kinds = _kinds(sighting)
+    weak = weak.filter(id__in=[other.id for other in weak.only("labels", "is_alert") if _kinds(other) & kinds])
     same_place = [other for other in _in_sight(sighting, weak) if _mismatch(sighting, other) is not None]
     if not same_place:
         return [previous] if (previous := _on_the_same_pass(sighting, weak)) else []

@@ -19,7 +19,6 @@ export function time(iso, { dated = false } = {}) {
 export const now = () => new Date(Date.now() + state.clockSkewMs);
 export const secondsSince = (iso) => Math.max((now() - new Date(iso)) / 1000, 0);
 export const age = (iso) => span(secondsSince(iso));
-export const timeUntil = (iso) => span(Math.max((new Date(iso) - now()) / 1000, 0));
 
 function span(seconds) {
   const [unit, name] = [[86400, "d"], [3600, "h"], [60, "min"]].find(([unit]) => seconds >= 2 * unit) ?? [1, "s"];

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from tests.dispatch.receivers import Hook, Mailbox, Tak
 from tests.dispatch.schemas import valid
 from tests.site import wait_for
+from tests.system.console import PASSWORD
 
-PASSWORD = "a long walk in the hills"
 NOTE = "=1+1 <img src=x onerror=alert(1)>\nsecond line"
 
 

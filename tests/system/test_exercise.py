@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from inference.geo import distance_m
 from tests.site import Site, wait_for
+from tests.system.console import PASSWORD
 
-PASSWORD = "a long walk in the hills"
 FIRE = (39.93, -8.05)
 
 

@@ -17,8 +17,8 @@ from inference.geo.earth import Place
 from tests.dispatch.schemas import valid
 from tests.history.map_files import cone, plain_tile, pmtiles, vector_tile
 from tests.site import wait_for
+from tests.system.console import PASSWORD
 
-PASSWORD = "a long walk in the hills"
 NAME = "=1+1<img src=x onerror=f()>"  # if it ran, the script error would fail the test
 NOTE = f"{NAME}\nsecond line"
 RIDGE = Place(39.2, -8.4)
