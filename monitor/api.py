@@ -3,15 +3,17 @@
 import errno
 import logging
 
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI, Swagger
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from inference.media.errors import UnreadableMedia
 from monitor.accounts.auth import VIEWERS, signed_in_or_token, why_unauthenticated
-from monitor.accounts.gate import DISK_FULL
+from monitor.accounts.bounded_json import BoundedJson
+from monitor.accounts.gate import DATABASE_AWAY, DISK_FULL, RETRY_AFTER_S
 from monitor.console.api import router as console
 from monitor.dispatch.api import router as dispatch
 from monitor.exercise.api import router as exercise
@@ -24,11 +26,14 @@ from monitor.ingest.limits import TooLargeError
 from monitor.ingest.pictures import router as pictures
 from monitor.ingest.telemetry import router as telemetry
 from monitor.maps.api import router as maps
+from monitor.system.storage import StorageUnavailableError
 from monitor.transfer.cards import router as cards
 from monitor.transfer.tus import router as resumable
 from monitor.transfer.whole import router as whole_files
 
 logger = logging.getLogger(__name__)
+
+MOST_CAUSES = 20
 
 api = NinjaAPI(
     title="Emberwatch",
@@ -36,6 +41,7 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`, or a login cookie. Live events are at `/ws/live?after=SEQ`.",
     urls_namespace="api",
     auth=VIEWERS,
+    parser=BoundedJson(),
     docs=Swagger(settings={"validatorUrl": None}),
     docs_decorator=signed_in_or_token,
 )
@@ -55,11 +61,23 @@ def _unauthenticated(request: HttpRequest, error: object) -> HttpResponse:
     return response
 
 
+@api.exception_handler(HttpError)
+def _refused(request: HttpRequest, error: HttpError) -> HttpResponse:
+    if isinstance(error.__cause__, RequestDataTooBig):  # which ninja words as a body that cannot be parsed
+        return _excessive(request, error.__cause__)
+    return _error(request, error.status_code, str(error))
+
+
+@api.exception_handler(SuspiciousOperation)
+def _excessive(request: HttpRequest, error: SuspiciousOperation) -> HttpResponse:
+    return _error(request, 413 if isinstance(error, RequestDataTooBig) else 400, str(error))
+
+
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     causes = [
         ": ".join([*map(str, problem["loc"][1:]), problem["msg"].removeprefix("Value error, ")])
-        for problem in error.errors
+        for problem in error.errors[:MOST_CAUSES]
     ]
     return _error(request, 422, "; ".join(causes))
 
@@ -82,7 +100,15 @@ def _malformed(request: HttpRequest, error: MultiPartParserError) -> HttpRespons
 @api.exception_handler(OperationalError)
 def _database_away(request: HttpRequest, error: OperationalError) -> HttpResponse:
     logger.error("The database failed: %s", error)
-    return _error(request, 503, "The database is unavailable or full. Send the request again later.")
+    response = _error(request, 503, DATABASE_AWAY)
+    response["Retry-After"] = RETRY_AFTER_S
+    return response
+
+
+@api.exception_handler(StorageUnavailableError)
+def _storage_away(request: HttpRequest, error: StorageUnavailableError) -> HttpResponse:
+    logger.error("%s", error)
+    return _error(request, 503, "The server's storage is unavailable. Send the request again later.")
 
 
 @api.exception_handler(OSError)

@@ -12,6 +12,7 @@ import environ
 from django.utils.functional import lazy
 from platformdirs import user_data_path
 
+from monitor.system.bucket.address import bucket_options
 from monitor.system.logs import LineFormatter, add_upload_id
 from monitor.system.secret import stored_secret_key
 
@@ -28,11 +29,12 @@ MODELS_DIR = env.str("EMBERWATCH_MODELS_DIR", "")
 SENSITIVITY = env.str("EMBERWATCH_SENSITIVITY", "normal")
 OPENVINO_DEVICE = env.str("EMBERWATCH_DEVICE", "CPU")
 ANALYSERS = env.int("EMBERWATCH_ANALYSERS", min(os.cpu_count() or 1, 4))
-ANALYSIS_DEADLINE_S = env.float("EMBERWATCH_ANALYSIS_DEADLINE_S", 30)
+ANALYSIS_DEADLINE_S = env.float("EMBERWATCH_ANALYSIS_DEADLINE_S", 20)
 MAX_STILL_BYTES = env.int("EMBERWATCH_MAX_STILL_MB", 200) * 10**6
 MAX_STILL_PIXELS = env.int("EMBERWATCH_MAX_STILL_MEGAPIXELS", 100) * 10**6
 MAX_VIDEO_BYTES = round(env.float("EMBERWATCH_MAX_VIDEO_GB", 32) * 10**9)
 MAX_TERRAIN_BYTES = env.int("EMBERWATCH_MAX_TERRAIN_MB", 4000) * 10**6
+MAX_LAB_UPLOAD_BYTES = round(env.float("EMBERWATCH_MAX_LAB_UPLOAD_GB", 8) * 10**9)
 DISK_WARNING_GB: float | None = env.float("EMBERWATCH_DISK_WARNING_GB", None)
 MERGE_DISTANCE_M: float = env.float("EMBERWATCH_MERGE_DISTANCE_M", 150)
 CLAIM_MINUTES: float = env.float("EMBERWATCH_CLAIM_MINUTES", 5)
@@ -62,9 +64,15 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     }
+    DATABASES["default"]["CONN_MAX_AGE"] = None  # each opening reads the whole schema
 else:
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"]["ENGINE"] = "monitor.system.postgresql"
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 5,
+        # The pool doubles its pause between attempts until `reconnect_timeout`, and the next request starts it afresh.
+        "pool": {"min_size": 1, "max_size": max(16, ANALYSERS + 2), "timeout": 10, "reconnect_timeout": 3},
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
@@ -75,9 +83,12 @@ if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
     CHANNEL_LAYERS = {
         "default": {
-            "BACKEND": "channels_redis.core.RedisChannelLayer",
-            # Longer than the layer's own 5 s blocking read, which the client's default timeout cuts short.
-            "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 15, "socket_connect_timeout": 1}]},
+            "BACKEND": "monitor.live.layer.ForgivingLayer",
+            "CONFIG": {
+                # Longer than the layer's own 5 s blocking read, which the client's default timeout cuts short.
+                "hosts": [{"address": REDIS_URL, "socket_timeout": 15, "socket_connect_timeout": 1}],
+                "group_expiry": 60,  # open sockets keep renewing; those of a killed server would be sent to for a day
+            },
         }
     }
 else:
@@ -95,10 +106,23 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 MEDIA_ROOT = DATA_DIR / "media"
-STORAGES = {
-    "default": {"BACKEND": "monitor.system.storage.DurableStorage"},
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "monitor.system.folder.FolderStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if S3_URL := env.str("EMBERWATCH_S3_URL", ""):
+    if lacking := [name for name in ("S3_KEY_ID", "S3_SECRET", "SECRET_KEY") if not env.str(f"EMBERWATCH_{name}", "")]:
+        raise SystemExit(f"With EMBERWATCH_S3_URL, set EMBERWATCH_{lacking[0]} too, the same for every process.")
+    STORAGES["default"] = {
+        "BACKEND": "monitor.system.bucket.storage.BucketStorage",
+        "OPTIONS": {
+            **bucket_options(S3_URL),
+            "access_key": env.str("EMBERWATCH_S3_KEY_ID").strip(),
+            "secret_key": env.str("EMBERWATCH_S3_SECRET").strip(),
+            "region_name": env.str("EMBERWATCH_S3_REGION", "") or "us-east-1",
+        },
+    }
+CACHE_BYTES = round(env.float("EMBERWATCH_CACHE_GB", 20) * 10**9)
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -112,7 +136,14 @@ PUBLIC_URL = env.str("EMBERWATCH_PUBLIC_URL", "").rstrip("/")
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(env.url("EMBERWATCH_PUBLIC_URL").hostname)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = env.url("EMBERWATCH_PUBLIC_URL").netloc
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # whoever forges it only loses their own redirect
+    # Health checks, scrapers and exercises come from beside the proxy. A redirect would also turn an upload into a GET.
+    SECURE_REDIRECT_EXEMPT = [r"^(livez|healthz|metrics)$", r"^api/v1/(?!docs)"]
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]  # subdomains and preloading bind other hosts too
 # OpenStreetMap refuses tile requests that carry no Referer.
 SECURE_REFERRER_POLICY = "strict-origin-when-cross-origin"
 
@@ -144,6 +175,7 @@ INSTALLED_APPS = [
     "monitor.console",
     "monitor.exercise",
     "monitor.operations",
+    "monitor.bench",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -1,0 +1,1 @@
+"""Files in S3, for processes that share no folder."""
