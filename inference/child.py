@@ -20,6 +20,8 @@ from inference.options import PipelineOptions
 
 START_DEADLINE_S = 120
 PULSE_S = 2
+ORPHAN_S = 5
+"""Past a job's deadline, after which a child ends itself: its parent must have been killed."""
 
 
 class ChildCrashedError(Exception):
@@ -101,13 +103,14 @@ class Analyser:
 
     def analyse(self, job: Job, pulse: Callable[[], None] = lambda: None) -> Any:
         """Calls `pulse` every few seconds for as long as it waits."""
+        patience_s = self._deadline_s + (0 if isinstance(job, StillJob) else job.reading_s)
         try:
-            self._pipe.send(job)
+            self._pipe.send((job, patience_s))
         except OSError as error:
             self.stop()
             raise ChildUnavailableError("The analyser died while idle") from error
         try:
-            answer = self._answer(pulse, self._deadline_s + (0 if isinstance(job, StillJob) else job.reading_s))
+            answer = self._answer(pulse, patience_s)
         except BaseException:
             self.stop()  # its late answer must not be taken for the next file's
             raise
@@ -155,8 +158,12 @@ def _serve(pipe: Connection, options: PipelineOptions, gives_way: bool) -> None:
     with suppress(EOFError, ConnectionError):  # the parent has gone
         pipe.send("")
         while True:
-            job: Job = pipe.recv()
+            job, patience_s = pipe.recv()
+            signal.setitimer(signal.ITIMER_REAL, patience_s + ORPHAN_S)  # fatal, even inside a decoder's C code
+            answer: object
             try:
-                pipe.send(runner.run(job))
+                answer = runner.run(job)
             except UnreadableMedia as error:
-                pipe.send(error)
+                answer = error
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            pipe.send(answer)

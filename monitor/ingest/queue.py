@@ -7,28 +7,43 @@ conditional on that lease, so a worker that stalled past its lease cannot record
 import logging
 import uuid
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from monitor.ingest.models import Part, Status, Upload, Work
+from monitor.system import sql
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=12)
 WAKE_TASK = "ingest.analyse_queued"
+BACKLOG = 4
+"""With this many of a sender's files waiting, the analysers are busy, and will come to the next without being told."""
+
+_WAITING = "status = 'queued' AND is_bulk = %(is_bulk)s"
+
+Table = type[Upload] | type[Part]
+
+
+class Head(NamedTuple):
+    table: Table
+    id: Any
+    turn: int
 
 
 def add(upload: Upload) -> None:
-    upload.turn = _next_turn(upload.sender, upload.is_bulk)
+    upload.turn, is_behind = _next_turn(upload.sender, upload.is_bulk)
     upload.save(force_insert=True)
-    transaction.on_commit(wake_a_worker)
+    if not is_behind:
+        transaction.on_commit(wake_a_worker)
 
 
 def make_live(upload: Upload) -> None:
-    _waiting(Upload, is_bulk=True).filter(id=upload.id).update(is_bulk=False, turn=_next_turn(upload.sender, False))
+    turn, _ = _next_turn(upload.sender, is_bulk=False)
+    Upload.objects.filter(id=upload.id, status=Status.QUEUED, is_bulk=True).update(is_bulk=False, turn=turn)
 
 
 def wake_a_worker() -> None:
@@ -36,17 +51,23 @@ def wake_a_worker() -> None:
 
     try:
         app.send_task(WAKE_TASK, ignore_result=True)
-    except Exception as error:  # noqa: BLE001 - the upload is safe, and the sweeper will ask again
+    except Exception as error:  # noqa: BLE001 - the upload is safe, and the next sweep will find it
         logger.warning("The broker cannot be reached: %s", error)
 
 
 def claim(live_only: bool = False) -> Upload | Part | None:
     """Live work first. Bulk work is taken only when none waits."""
-    while work := _next_upload(False) or (None if live_only else _next_in_bulk()):
-        work.status, work.lease = Status.ANALYSING, uuid.uuid4()
-        row = _row(work).filter(status=Status.QUEUED)
-        if row.update(status=work.status, lease=work.lease, leased_until=_lease_end()):
-            return _held(work).first()  # as it is now: another worker may have had it since we looked
+    while head := _head(Upload, is_bulk=False) or (None if live_only else _head_of_bulk()):
+        lease = uuid.uuid4()
+        if sql.changed(
+            f"UPDATE {head.table._meta.db_table} SET status = 'analysing', lease = %(lease)s, leased_until = %(until)s "
+            "WHERE id = %(id)s AND status = 'queued'",
+            id=head.id,
+            lease=lease,
+            until=_lease_end(),
+        ):
+            with_sender = head.table.objects.select_related("drone" if head.table is Upload else "upload__drone")
+            return next(iter(with_sender.filter(id=head.id, lease=lease)), None)
     return None
 
 
@@ -57,7 +78,15 @@ def renew(work: Work, **changes: Any) -> bool:
 
 def finish(work: Work, status: Status = Status.DONE, **changes: Any) -> bool:
     """Ends the lease. False if it was already lost."""
-    return bool(_held(work).update(status=status, lease=None, leased_until=None, **changes))
+    if changes:
+        return bool(_held(work).update(status=status, lease=None, leased_until=None, **changes))
+    return sql.changed(
+        f"UPDATE {work._meta.db_table} SET status = %(status)s, lease = NULL, leased_until = NULL "
+        "WHERE id = %(id)s AND status = 'analysing' AND lease = %(lease)s",
+        id=work.pk,
+        lease=work.lease,
+        status=status.value,
+    )
 
 
 def release(work: Work, **changes: Any) -> None:
@@ -72,35 +101,33 @@ def requeue_abandoned() -> None:
             abandoned.update(status=Status.QUEUED, lease=None, leased_until=None)
 
 
-def _next_turn(sender: str, is_bulk: bool) -> int:
-    """Senders take turns, so a drone with a backlog delays another by one frame at most."""
-    tier = [_waiting(table, is_bulk) for table in ((Upload, Part) if is_bulk else (Upload,))]
-    own = {work.filter(sender=sender).aggregate(turn=Max("turn"))["turn"] for work in tier} - {None}
+def _next_turn(sender: str, is_bulk: bool) -> tuple[int, bool]:
+    """Senders take turns, so a drone with a backlog delays another by one frame at most. Also whether it has one."""
+    tier: list[Table] = [Upload, Part] if is_bulk else [Upload]
+    latest = f"WHERE {_WAITING} AND sender = %(sender)s ORDER BY turn DESC LIMIT {BACKLOG}"
+    own = [
+        turn
+        for table in tier
+        for (turn,) in sql.rows(f"SELECT turn FROM {table._meta.db_table} {latest}", is_bulk=is_bulk, sender=sender)
+    ]
     if own:
-        return int(max(own)) + 1
-    return min({work.aggregate(turn=Min("turn"))["turn"] for work in tier} - {None}, default=0)
+        return max(own) + 1, len(own) >= BACKLOG
+    return min((head.turn for table in tier if (head := _head(table, is_bulk))), default=0), False
 
 
-def _waiting(table: type[Work], is_bulk: bool) -> QuerySet[Any]:
-    # `in`, because SQLite uses no index for a bare boolean.
-    return table._default_manager.filter(status=Status.QUEUED, is_bulk__in=[is_bulk])
+def _head(table: Table, is_bulk: bool) -> Head | None:
+    order = "turn, received_at" if table is Upload else "turn"
+    statement = f"SELECT id, turn FROM {table._meta.db_table} WHERE {_WAITING} ORDER BY {order} LIMIT 1"
+    return next((Head(table, *row) for row in sql.rows(statement, is_bulk=is_bulk)), None)
 
 
-def _next_upload(is_bulk: bool) -> Upload | None:
-    return _waiting(Upload, is_bulk).order_by("turn", "received_at").only("turn").first()
-
-
-def _next_in_bulk() -> Upload | Part | None:
-    heads: list[Upload | Part | None] = [_waiting(Part, True).order_by("turn").only("turn").first(), _next_upload(True)]
-    return min(filter(None, heads), key=lambda work: work.turn, default=None)
-
-
-def _row(work: Work) -> QuerySet[Any]:
-    return type(work)._default_manager.filter(pk=work.pk)
+def _head_of_bulk() -> Head | None:
+    heads = [_head(Part, is_bulk=True), _head(Upload, is_bulk=True)]
+    return min(filter(None, heads), key=lambda head: head.turn, default=None)
 
 
 def _held(work: Work) -> QuerySet[Any]:
-    return _row(work).filter(status=Status.ANALYSING, lease=work.lease)
+    return type(work)._default_manager.filter(pk=work.pk, status=Status.ANALYSING, lease=work.lease)
 
 
 def _lease_end() -> datetime:

@@ -7,13 +7,14 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from queue import SimpleQueue
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
 from inference.child import Analyser, ChildCrashedError, ChildUnavailableError
 from inference.jobs import SampleJob
@@ -24,7 +25,9 @@ from monitor.ingest.following import Follower
 from monitor.ingest.jobs import still_job, survey_job
 from monitor.ingest.models import Kind, Part, Upload
 from monitor.ingest.recording import record, record_sample
+from monitor.system.database import unsynced
 from monitor.system.logs import about_upload
+from monitor.system.storage import StorageUnavailableError
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +55,8 @@ class Worker:
             try:
                 while not self.stopping.is_set():
                     analyser.start()
-                    work = queue.claim()
+                    with unsynced():
+                        work = queue.claim()
                     self._worked_at = time.monotonic()
                     if not work:
                         return
@@ -64,22 +68,30 @@ class Worker:
                     analyser.options = replace(analyser.options, models_dir=None)
                 else:
                     self.stopping.wait(RESTART_PAUSE_S)
+            except (OperationalError, InterfaceError) as error:
+                logger.error("The database failed: %s", error)
+            except Exception:
+                logger.exception("Taking work from the queue failed")
+            finally:
+                if connection.vendor != "sqlite":  # to its pool. A new SQLite connection must parse the whole schema
+                    connection.close()
 
     def sweep_forever(self) -> None:
-        """The wake-up is sent even for an empty queue: its round trip is what proves this worker healthy."""
+        """Each idle analyser looks at the queue without being told to, so no frame depends on the broker."""
         self._follower.start()
-        while True:
-            try:
-                queue.requeue_abandoned()
-                for _ in range(self._idle.qsize()):
-                    queue.wake_a_worker()
-                if time.monotonic() - self._worked_at < 2 * SWEEP_EVERY_S:
-                    health.beat(self.name)
-            except Exception:
-                logger.exception("The sweep failed")
-                close_old_connections()
-            if self.stopping.wait(SWEEP_EVERY_S):
-                return
+        with ThreadPoolExecutor(len(self._analysers)) as unprompted:
+            while True:
+                try:
+                    queue.requeue_abandoned()
+                    for _ in range(self._idle.qsize()):
+                        unprompted.submit(self.drain)
+                    if time.monotonic() - self._worked_at < 2 * SWEEP_EVERY_S:
+                        health.beat(self.name)
+                except Exception:
+                    logger.exception("The sweep failed")
+                    close_old_connections()
+                if self.stopping.wait(SWEEP_EVERY_S):
+                    return
 
     def stop_analysers(self) -> None:
         if self._follower.is_alive():
@@ -99,7 +111,10 @@ class Worker:
             elif work.kind == Kind.VIDEO:
                 videos.split(work, analyser.analyse(survey_job(work), partial(self._pulse, work)))
             else:
-                record(work, analyser.analyse(still_job(work), partial(self._pulse, work)))
+                analysis = analyser.analyse(still_job(work), partial(self._pulse, work))
+                # Only a detection leads to an event, and what a console has been told must never be undone.
+                with nullcontext() if analysis.detections else unsynced():
+                    record(work, analysis)
         except UnreadableMedia as cause:
             error = str(cause)
         except ChildCrashedError as cause:
@@ -107,8 +122,8 @@ class Worker:
             error = failures.count_crash(work, str(cause))
         except ChildUnavailableError:
             queue.release(work)
-        except (OperationalError, InterfaceError):
-            raise  # the database is away; the lease will run out and the sweeper will requeue
+        except (OperationalError, InterfaceError, StorageUnavailableError):
+            raise  # the database or S3 is away; the lease will run out and the sweeper will requeue
         except Exception as cause:
             logger.exception("The file could not be processed")
             error = f"The server could not process it ({type(cause).__name__}). Its log has the details."

@@ -18,6 +18,7 @@ from monitor.live.models import Event
 GROUP = "consoles"
 LOCK_KEY = int.from_bytes(b"ember")
 PAGE = 200
+LONGEST_STALL = "20s"  # or a writer that froze, or whose machine vanished, would hold up every alert for hours
 
 
 @contextmanager
@@ -26,7 +27,10 @@ def locked() -> Iterator[None]:
     with transaction.atomic():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [LOCK_KEY])
+                cursor.execute(
+                    "SELECT pg_advisory_xact_lock(%s), set_config('idle_in_transaction_session_timeout', %s, true)",
+                    [LOCK_KEY, LONGEST_STALL],
+                )
         yield
 
 

@@ -85,6 +85,9 @@ def stop_with_supervisor() -> None:
     def watch() -> None:
         os.read(0, 1)
         os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(GRACE_S)
+        with suppress(ProcessLookupError):
+            os.killpg(os.getpid(), signal.SIGKILL)  # as the supervisor would have
 
     if os.environ.get(SUPERVISED):
         threading.Thread(target=watch, daemon=True).start()

@@ -17,8 +17,7 @@ class Command(DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         stop_with_supervisor()
-        # Celery's root warning is about pickled tasks, and these are JSON. Its checks would load the whole site.
-        os.environ.update(C_FORCE_ROOT="1", CELERY_SKIP_CHECKS="1")
+        os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning is about pickled tasks, and these are JSON
         worker = this_worker()
         sweeper = threading.Thread(target=worker.sweep_forever, daemon=True)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's
@@ -28,6 +27,6 @@ class Command(DatabaseCommand):
             app.Worker(pool_cls="threads", concurrency=settings.ANALYSERS, quiet=True).start()
         finally:
             worker.stopping.set()
-            worker.stop_analysers()
             sweeper.join()
+            worker.stop_analysers()
             health.forget(worker.name)

@@ -1,6 +1,8 @@
+import errno
 import ipaddress
 import os
 import socket
+import time
 from argparse import ArgumentParser
 from typing import Any
 
@@ -13,6 +15,8 @@ from monitor.system.address import in_url
 from monitor.system.database import DatabaseCommand
 from monitor.system.supervisor import stop_with_supervisor
 
+PORT_PATIENCE_S = 5  # the web server of a supervisor that was killed takes a moment to let go
+
 
 def add_address_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 to be reachable from other machines")
@@ -20,10 +24,14 @@ def add_address_arguments(parser: ArgumentParser) -> None:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
-        raise CommandError(f"Cannot listen on {host}, port {port}: {error}") from error
+    deadline = time.monotonic() + PORT_PATIENCE_S
+    while True:
+        try:
+            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, OverflowError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE or time.monotonic() > deadline:
+                raise CommandError(f"Cannot listen on {host}, port {port}: {error}") from error
+        time.sleep(0.1)
 
 
 def is_everywhere(listener: socket.socket) -> bool:
