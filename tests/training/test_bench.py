@@ -20,7 +20,7 @@ def energy(rows):
 
 
 def test_a_package_is_timed_on_each_runtime_and_precision_and_a_meter_is_matched_afterwards(tmp_path, capsys):
-    call_command("bench", "thermal-classifier", "--float32", "--seconds", "0.2", "--json")
+    call_command("bench_models", "thermal-classifier", "--float32", "--seconds", "0.2", "--json")
     (saved := tmp_path / "timings.json").write_text(capsys.readouterr().out)
     rows = json.loads(saved.read_text())
     assert [(row["precision"], row["runtime"]) for row in rows] == [
@@ -34,12 +34,12 @@ def test_a_package_is_timed_on_each_runtime_and_precision_and_a_meter_is_matched
     spans = [(row[name], watts) for row in rows for name, watts in (("idle", 3), ("busy", 7))]
     samples = [f"{start + share * (end - start)},{watts}" for (start, end, _), watts in spans for share in (0.1, 0.9)]
     (meter := tmp_path / "meter.csv").write_text("\n".join(["time,watts", *samples]))
-    call_command("bench", "--timings", saved, "--meter", meter, "--json")
+    call_command("bench_models", "--timings", saved, "--meter", meter, "--json")
     assert [row["power_w"] for row in json.loads(capsys.readouterr().out)] == [4] * 4
 
     meter.write_text("time,watts\n0,3\n1,3")
     with pytest.raises(CommandError, match="does not cover"):
-        call_command("bench", "--timings", saved, "--meter", meter)
+        call_command("bench_models", "--timings", saved, "--meter", meter)
     assert "thermal-classifier" in capsys.readouterr().out
 
 

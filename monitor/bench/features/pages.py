@@ -1,0 +1,72 @@
+"""Every page and list, with a season stored. New routes are found without being listed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from functools import partial
+from urllib.parse import urlencode
+
+from django.urls import URLPattern, URLResolver, get_resolver
+from django.utils import timezone
+
+from monitor.bench.errors import expect
+from monitor.bench.features.lab import imported
+from monitor.bench.inputs.datasets import yolo_archive
+from monitor.bench.rig import Rig
+from monitor.bench.stopwatch import Row
+
+NO_PAGE = re.compile(r"logout|/export|openapi\.json|^/admin/.*(<|add/|done/|login/|autocomplete|jsi18n)")
+POST_ONLY = 405
+QUERIES = {
+    "/api/v1/incidents": ["", "?q=tractor", "?q=drone+3", "?q=nowhere", "?verdict=false_alarm", "?offset=<last_page>"],
+    "/api/v1/flights": ["?limit=25", "?limit=25&sender=drone:2"],
+    "/api/v1/frames/<frame_id>/picture": ["", "?thumbnail=true"],
+    "/api/v1/figures": ["?<months>"],
+}
+
+
+def every_page(rig: Rig) -> Iterator[Row]:
+    client, season = rig.client, rig.season
+    _check_lists(rig)
+    for name, path in _paths(rig):
+        if (status := client.http.get(path).status_code) != POST_ONLY:
+            expect(f"The status of {path}", status, 200)
+            timing = rig.repeat(season.incidents, partial(client.request, "GET", path))
+            yield Row(name, "stored", timing, is_size_work=False)
+
+
+def _check_lists(rig: Rig) -> None:
+    client, season = rig.client, rig.season
+    snapshot = client.get("snapshot")
+    expect("The snapshot is full", min(len(snapshot["incidents"]), len(snapshot["review"])) >= season.still_open)
+    expect("Matches of a word that is nowhere", client.get("incidents", q="nowhere")["count"], 0)
+    reasons = {incident["verdict_reason"] for incident in client.get("incidents", q="tractor")["items"]}
+    expect("A search finds only its word", reasons <= {"Dust from a tractor"})
+
+
+def _paths(rig: Rig) -> Iterator[tuple[str, str]]:
+    """Each route with its costliest subject. One whose subject a season does not hold is passed over."""
+    season, now = rig.season, timezone.now()
+    imported(rig.client, yolo_archive(4))
+    subjects = {
+        "incident_id": season.largest_incident["id"],
+        "frame_id": season.largest_incident["frame_id"],
+        "upload_id": season.largest_incident["upload_id"],
+        "last_page": max(season.incidents - 100, 0),
+        "months": urlencode([("edge", (now + timedelta(days=31 * month)).isoformat()) for month in range(-12, 1)]),
+    }
+    for route in dict.fromkeys(_routes(get_resolver().url_patterns, "/")):
+        flight = {"flight_id": season.mop_up_flight_id if "mop-up" in route else season.longest_flight_id}
+        first = {"pk": 1} if re.match(r"/lab/(datasets|pictures|jobs)/", route) else {}
+        for name in (route + query for query in QUERIES.get(route, [""])):
+            path = name
+            for key, value in (subjects | flight | first).items():
+                path = path.replace(f"<{key}>", str(value))
+            if "<" not in path and not NO_PAGE.search(route):
+                yield name, path
+
+
+def _routes(patterns: Iterable[URLPattern | URLResolver], prefix: str) -> Iterator[str]:
+    for each in patterns:
+        route = prefix + re.sub(r"<\w+:", "<", str(each.pattern))
+        yield from _routes(each.url_patterns, route) if isinstance(each, URLResolver) else [route]
