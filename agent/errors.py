@@ -5,6 +5,10 @@ class PushError(Exception):
 class LinkDownError(Exception):
     """Nothing can be sent for now."""
 
+    def __init__(self, reason: str, retry_after_s: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after_s = retry_after_s
+
 
 class TryLaterError(Exception):
     """The server cannot take this request for now, but may take others."""

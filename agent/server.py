@@ -73,7 +73,7 @@ class Server:
         if status in (413, 422):
             raise RefusedError(reason)
         if status in (408, 429, 502, 503, 504, 507):
-            raise LinkDownError(f"The server cannot take anything now: {reason}")
+            raise LinkDownError(f"The server cannot take anything now: {reason}", _retry_after_s(response))
         if status in (409, 423) or (status >= 500 and status != 501):
             raise TryLaterError(reason)
         if status == 404 and detail and self._recognised:
@@ -100,7 +100,8 @@ class Server:
         if str(trouble) != self._trouble:
             self._trouble = str(trouble)
             warn(f"{trouble} Nothing is lost; trying again.")
-        await asyncio.sleep(backoff_s(attempts))
+        asked_s = trouble.retry_after_s if isinstance(trouble, LinkDownError) else 0
+        await asyncio.sleep(max(backoff_s(attempts), asked_s))
 
     def _stranger(self, response: httpx.Response) -> Exception:
         """At the start that is a wrong address. Later it is a hotspot's login page or a proxy, and will pass."""
@@ -117,6 +118,12 @@ class Server:
 def backoff_s(attempts: int) -> float:
     """Jittered, so that a fleet does not return to a restarted server all at once."""
     return min(0.5 * 2.0 ** min(attempts, 10), LONGEST_BACKOFF_S) * random.uniform(0.7, 1)
+
+
+def _retry_after_s(response: httpx.Response) -> float:
+    """Capped, since a proxy's hour must not hold back a fire."""
+    seconds = response.headers.get("Retry-After", "")
+    return min(float(seconds), LONGEST_BACKOFF_S) if seconds.isdecimal() else 0
 
 
 def _checked(address: str) -> str:

@@ -1,23 +1,30 @@
 import gc
 import os
+from collections.abc import Awaitable, Callable
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.core.asgi import get_asgi_application
 from django.urls import get_resolver, re_path
 
 
-def _application() -> ProtocolTypeRouter:
+def _application() -> Callable[..., Awaitable[None]]:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "monitor.settings")
-    pages = get_asgi_application()
+    django.setup(set_prefix=False)
 
     # These import models, which needs the set-up that the line above does.
-    from monitor.accounts.gate import BodyGate
+    from monitor.accounts.gate import Gate
+    from monitor.accounts.threads import Handler
     from monitor.live.consumer import LiveConsumer
 
+    pages = Handler()
     get_resolver().url_patterns  # noqa: B018 - imports every view
     gc.freeze()  # or each full collection walks all that has been imported, and stalls a request for 100 ms
-    sockets = URLRouter([re_path(r"^ws/live/?$", LiveConsumer.as_asgi())])
-    return ProtocolTypeRouter({"http": BodyGate(pages), "websocket": sockets})
+    sockets = URLRouter([re_path(r"^ws/live/?$", LiveConsumer.as_asgi()), re_path("", _no_such_socket)])
+    return Gate(ProtocolTypeRouter({"http": pages, "websocket": sockets}))
+
+
+async def _no_such_socket(scope: object, receive: object, send: Callable[[object], Awaitable[None]]) -> None:
+    await send({"type": "websocket.close"})
 
 
 application = _application()

@@ -12,6 +12,7 @@ import environ
 from django.utils.functional import lazy
 from platformdirs import user_data_path
 
+from monitor.accounts.redaction import hide_links
 from monitor.system.bucket.address import bucket_options
 from monitor.system.logs import LineFormatter, add_upload_id
 from monitor.system.secret import stored_secret_key
@@ -193,6 +194,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "monitor.accounts.audit.AuditTrail",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 TEMPLATES = [
@@ -226,7 +228,7 @@ LOGGING = {
         "stderr": {
             "class": "logging.StreamHandler",
             "formatter": "json" if env.bool("EMBERWATCH_LOG_JSON", False) else "line",
-            "filters": [add_upload_id],
+            "filters": [hide_links, add_upload_id],
         }
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},

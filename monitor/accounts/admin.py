@@ -2,17 +2,16 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.admin.models import LogEntry
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils import timezone
-from django.utils.cache import add_never_cache_headers
 
+from monitor.accounts import audit
+from monitor.accounts.hiding import show_once
 from monitor.accounts.links import choose_password_path
-from monitor.accounts.models import Token, User
+from monitor.accounts.models import AuditEntry, Token, User
 from monitor.fleet.models import Drone
 
 admin.site.unregister(Group)
@@ -22,7 +21,7 @@ admin.site.unregister(Group)
 def issue_tokens(model_admin: "admin.ModelAdmin[Any]", request: HttpRequest, owners: Any) -> HttpResponse:
     issued = [(owner, Token.issue(owner)) for owner in owners]
     advice = "Copy each token now. Only its hash is kept, so it cannot be shown again."
-    return _show_once(model_admin, request, "API token", advice, issued)
+    return show_once(model_admin, request, "API token", advice, issued)
 
 
 @admin.action(description="Make a link for choosing a new password")
@@ -30,23 +29,7 @@ def issue_password_links(model_admin: "admin.ModelAdmin[Any]", request: HttpRequ
     site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     issued = [(user, site + choose_password_path(user)) for user in users]
     advice = "Give each link to its owner only. It works once, within three days."
-    return _show_once(model_admin, request, "password link", advice, issued)
-
-
-def _show_once(
-    model_admin: "admin.ModelAdmin[Any]", request: HttpRequest, what: str, advice: str, issued: list[tuple[Any, str]]
-) -> HttpResponse:
-    for owner, _ in issued:
-        model_admin.log_change(request, owner, f"Issued a new {what}.")
-    context = {
-        **model_admin.admin_site.each_context(request),
-        "title": f"New {what}s",
-        "advice": advice,
-        "issued": issued,
-    }
-    response = TemplateResponse(request, "admin/issued.html", context)
-    add_never_cache_headers(response)
-    return response
+    return show_once(model_admin, request, "password link", advice, issued)
 
 
 @admin.register(User)
@@ -56,6 +39,11 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     fieldsets = [(None, {"fields": ["username", "password", "role", "is_active", "first_name", "last_name", "email"]})]
     add_fieldsets = [(None, {"fields": ["username", "role", "usable_password", "password1", "password2"]})]
     actions = [issue_tokens, issue_password_links]
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not change or "role" in form.changed_data:
+            audit.record(request.user, f"Gave “{obj}” the role {obj.role}.")
 
 
 @admin.register(Drone)
@@ -88,23 +76,19 @@ class TokenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return obj is None
 
 
-@admin.register(LogEntry)
+@admin.register(AuditEntry)
 class AuditLog(admin.ModelAdmin):  # type: ignore[type-arg]
     """What admins have done. Nobody can change it here."""
 
-    list_display = ["action_time", "user", "action_flag", "content_type", "object_repr", "details"]
-    list_filter = ["user", ("content_type", admin.RelatedOnlyFieldListFilter)]
-    list_select_related = ["user", "content_type"]
+    list_display = ["at", "who", "what"]
+    list_filter = ["who"]
+    search_fields = ["what"]
     list_display_links = None
 
-    def details(self, entry: LogEntry) -> str:
-        return entry.get_change_message()
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Audit log"})
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
+    def has_add_permission(self, request: HttpRequest, obj: AuditEntry | None = None) -> bool:
         return False
 
-    def has_change_permission(self, request: HttpRequest, obj: LogEntry | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: LogEntry | None = None) -> bool:
-        return False
+    has_change_permission = has_delete_permission = has_add_permission

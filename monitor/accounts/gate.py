@@ -1,18 +1,25 @@
-"""Django spools a whole request body before any view looks at it. This refuses a body before it is read."""
+"""What every connection passes first. Django spools a whole request body before any view looks at it, so a body
+that is too large, a stranger's, or one too many is refused here, before it is read.
+"""
 
 import asyncio
 import errno
 import json
+import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any
 
 from asgiref.sync import async_to_sync
-from channels.db import database_sync_to_async
 from django.conf import settings
+from django.db import DatabaseError
 from django.http import HttpRequest
 
-from monitor.accounts.auth import principal_of, request_from, why_unauthenticated
-from monitor.accounts.models import Role, User
+from monitor.accounts.auth import why_unauthenticated
+from monitor.accounts.models import Principal, Role, User
+from monitor.accounts.recognition import Recognition
+from monitor.accounts.shares import REQUESTS, SOCKETS, STRANGERS, UPLOADS, BusyError, Quota, Shares
+
+logger = logging.getLogger(__name__)
 
 Message = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -21,54 +28,95 @@ Send = Callable[[Message], Awaitable[None]]
 FORM_BYTES = 100_000  # room for any form, and for the multipart wrapping of a file
 RESUMABLE = "/api/v1/resumable/"
 STALLED_S = 20
+ABANDONED_S = 60  # longer, because a body that is not resumable has to start again
+RETRY_AFTER_S = 1
 DISK_FULL = "The server's disk is full. Keep the file and send it again later."
+DATABASE_AWAY = "The database is unavailable or full. Send the request again later."
 
 
-class BodyGate:
+class Gate:
     def __init__(self, application: Callable[..., Awaitable[None]]) -> None:
         self._application = application
+        self._shares = Shares()
+        self._recognition = Recognition(self._shares)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        try:
+            try:
+                principal = await self._recognition.principal(scope)
+            except DatabaseError as error:
+                logger.error("The database failed: %s", error)
+                return await _refuse(scope, send, 503, DATABASE_AWAY)
+            scope = {**scope, "caller": self._recognition.caller(scope, principal)}
+            with self._shares.taking(_quota(scope, principal), scope["caller"]):
+                await self._admit(scope, receive, send, principal)
+        except BusyError as error:
+            await _refuse(scope, send, error.status, str(error))
+
+    async def _admit(self, scope: Message, receive: Receive, send: Send, principal: Principal | None) -> None:
+        if scope["type"] == "websocket":
+            return await self._application(scope, receive, send)
         headers = dict(scope["headers"])
         if scope["path"].startswith(RESUMABLE):
             method = headers.get(b"x-http-method-override", b"").decode("latin-1").upper() or scope["method"]
-            return await self._application({**scope, "method": method, "body": receive}, _no_body(), send)
+            streamed = {"body": receive} if principal and method == "PATCH" else {}
+            return await self._application({**scope, "method": method, **streamed}, _no_body(), send)
 
-        declared = int(headers.get(b"content-length", 0))
-        limit = FORM_BYTES
-        if declared > limit or b"transfer-encoding" in headers:
-            principal = await database_sync_to_async(principal_of)(request_from(scope))
-            if principal:
-                is_admin = isinstance(principal, User) and principal.role == Role.ADMIN
-                is_site_file = is_admin and scope["path"].startswith(("/admin/", "/lab/"))
-                limit += settings.MAX_TERRAIN_BYTES if is_site_file else settings.MAX_STILL_BYTES
-            elif declared or scope["path"].startswith("/api/"):
-                authorization = headers.get(b"authorization", b"").decode("latin-1")
-                return await _refuse(send, 401, why_unauthenticated(authorization))
-
-        too_large = f"The request is over the limit of {(limit - FORM_BYTES or limit) / 1e6:g} MB."
-        if scope["path"] == "/api/v1/uploads":
-            too_large += f" A longer video must go by {RESUMABLE}."
+        declared, limit = int(headers.get(b"content-length", 0)), FORM_BYTES + _file_limit(scope["path"], principal)
+        if not principal and _is_large(headers) and (declared or scope["path"].startswith("/api/")):
+            authorization = headers.get(b"authorization", b"").decode("latin-1")
+            return await _refuse(scope, send, 401, why_unauthenticated(authorization))
         if declared > limit:
-            return await _refuse(send, 413, too_large)
-
-        received = 0
-
-        async def counted() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > limit:
-                await _refuse(send, 413, too_large)
-                return {"type": "http.disconnect"}
-            return message
-
+            return await _refuse(scope, send, 413, _too_large(scope["path"], limit))
         try:
-            return await self._application(scope, counted, send)
+            return await self._application(scope, _limited(scope, receive, send, limit), send)
         except OSError as error:
             if error.errno != errno.ENOSPC:
                 raise
-            return await _refuse(send, 507, DISK_FULL)
+            return await _refuse(scope, send, 507, DISK_FULL)
+
+
+def _quota(scope: Message, principal: Principal | None) -> Quota:
+    if not principal:
+        return STRANGERS
+    if scope["type"] == "websocket":
+        return SOCKETS
+    return UPLOADS if _is_large(dict(scope["headers"])) or scope["path"].startswith(RESUMABLE) else REQUESTS
+
+
+def _is_large(headers: Mapping[bytes, bytes]) -> bool:
+    return int(headers.get(b"content-length", 0)) > FORM_BYTES or b"transfer-encoding" in headers
+
+
+def _file_limit(path: str, principal: Principal | None) -> int:
+    if isinstance(principal, User) and principal.role == Role.ADMIN and path.startswith(("/admin/", "/lab/")):
+        return int(settings.MAX_LAB_UPLOAD_BYTES if path.startswith("/lab/") else settings.MAX_TERRAIN_BYTES)
+    return int(settings.MAX_STILL_BYTES) if principal else 0
+
+
+def _too_large(path: str, limit: int) -> str:
+    advice = f" A longer video must go by {RESUMABLE}." if path == "/api/v1/uploads" else ""
+    return f"The request is over the limit of {(limit - FORM_BYTES or limit) / 1e6:g} MB.{advice}"
+
+
+def _limited(scope: Message, receive: Receive, send: Send, limit: int) -> Receive:
+    received, is_whole = 0, False
+
+    async def counted() -> Message:
+        nonlocal received, is_whole
+        try:
+            async with asyncio.timeout(None if is_whole else ABANDONED_S):
+                message = await receive()
+        except TimeoutError:
+            await _refuse(scope, send, 408, f"Nothing of the request arrived for {ABANDONED_S} s. Send it again.")
+            return {"type": "http.disconnect"}
+        received, is_whole = received + len(message.get("body", b"")), not message.get("more_body")
+        if received > limit:
+            await _refuse(scope, send, 413, _too_large(scope["path"], limit))
+            return {"type": "http.disconnect"}
+        return message
+
+    return counted
 
 
 def streamed_body(request: HttpRequest) -> Iterator[bytes]:
@@ -94,8 +142,13 @@ def _no_body() -> Receive:
     return messages.get
 
 
-async def _refuse(send: Send, status: int, detail: str) -> None:
+async def _refuse(scope: Message, send: Send, status: int, detail: str) -> None:
     body = json.dumps({"detail": detail}).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+    if status in (429, 503):
+        headers.append((b"retry-after", b"%d" % RETRY_AFTER_S))
+    if status == 408:
+        headers.append((b"connection", b"close"))
+    response = "websocket.http.response" if scope["type"] == "websocket" else "http.response"
+    await send({"type": f"{response}.start", "status": status, "headers": headers})
+    await send({"type": f"{response}.body", "body": body})

@@ -91,5 +91,19 @@ class LoginAttempt(models.Model):
         return f"{self.username} from {self.address}"
 
 
+class AuditEntry(models.Model):
+    """Names are kept as text, so that the record outlives what it names."""
+
+    at = models.DateTimeField("when", auto_now_add=True)
+    who = models.CharField(max_length=150)
+    what = models.TextField()
+
+    class Meta:
+        verbose_name, verbose_name_plural = "audit entry", "audit log"
+
+    def __str__(self) -> str:
+        return f"{self.who}: {self.what}"
+
+
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

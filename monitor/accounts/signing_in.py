@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from monitor.accounts.models import LoginAttempt
 
-MOST_ATTEMPTS, WINDOW = 10, timedelta(minutes=5)
+MOST_ATTEMPTS, MOST_FROM_AN_ADDRESS, WINDOW = 10, 100, timedelta(minutes=5)
 
 
 class ThrottledLogin(AuthenticationForm):
-    """Counts by name and address together, so that a stranger cannot lock an operator out in the middle of a fire."""
+    """Never counts by name alone, so that a stranger cannot lock an operator out in the middle of a fire."""
 
     def clean(self) -> dict[str, Any]:
         assert self.request
@@ -21,7 +21,8 @@ class ThrottledLogin(AuthenticationForm):
         LoginAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
         attempt = LoginAttempt.objects.create(**who)  # before the slow check, so that guesses sent together all count
         attempts = LoginAttempt.objects.filter(**who)
-        if attempts.count() > MOST_ATTEMPTS:
+        from_there = LoginAttempt.objects.filter(address=who["address"])  # one password tried on many names
+        if attempts.count() > MOST_ATTEMPTS or from_there.count() > MOST_FROM_AN_ADDRESS:
             attempt.delete()
             raise ValidationError(f"Too many wrong passwords. Try again in {WINDOW.seconds // 60} minutes.")
         cleaned = super().clean()

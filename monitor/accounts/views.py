@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
@@ -7,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 
+from monitor.accounts import audit
 from monitor.accounts.links import opens_first_admin
 from monitor.accounts.models import Role, User
 from monitor.accounts.signing_in import ThrottledLogin
@@ -30,6 +33,7 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     form = FirstAdminForm(request.POST or None, instance=User(role=Role.ADMIN))
     if form.is_valid():
         login(request, form.save())
+        audit.record(request.user, "Became the first admin, through the set-up link.")
         return redirect("console")
     return render(request, "accounts/first_admin.html", {"form": form})
 
@@ -37,6 +41,10 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
 class ChoosePassword(PasswordResetConfirmView):
     post_reset_login = True
     success_url = reverse_lazy("console")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        audit.record(form.user, "Chose a password, through a link.")
+        return super().form_valid(form)
 
     def get_template_names(self) -> list[str]:
         return ["accounts/choose_password.html" if self.validlink else "accounts/spent_link.html"]

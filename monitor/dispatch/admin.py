@@ -11,9 +11,10 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 from shapely.geometry import shape
 
+from monitor.accounts.hiding import show_once
 from monitor.dispatch import briefings, courier, wording
 from monitor.dispatch.forms import CIRCLE, DestinationForm
-from monitor.dispatch.models import Delivery, Destination, waiting
+from monitor.dispatch.models import Delivery, Destination, new_signing_secret, waiting
 
 LEASE_FIELDS = {"id", "lease", "leased_until"}
 
@@ -23,9 +24,10 @@ class DestinationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     form = DestinationForm
     list_display = ["name", "service", "when", "min_severity", "covers", "is_active", "latest", "test"]
     ordering = ["name"]
-    readonly_fields = ["covers", "secret"]
+    readonly_fields = ["covers"]
+    actions = ["replace_signing_secrets"]
     fieldsets = [
-        (None, {"fields": ["name", "is_active", "kind", "url", "secret", "tls_authority", "tls_identity"]}),
+        (None, {"fields": ["name", "is_active", "kind", "url", "tls_authority", "tls_identity"]}),
         ("What", {"fields": ["when", "min_severity", "escalate_after_min", "wants_faults", "wants_pictures"]}),
         ("Where", {"fields": ["covers", "area_file", CIRCLE, "everywhere"]}),
     ]
@@ -43,11 +45,27 @@ class DestinationAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         west, south, east, north = shape(destination.area).bounds
         return f"Within {south:.3f}, {west:.3f} to {north:.3f}, {east:.3f}"
 
-    @admin.display(description="Signing secret")
-    def secret(self, destination: Destination) -> str:
-        if not destination.pk or destination.kind != Destination.Kind.WEBHOOK:
-            return "Shown here once it is saved."
-        return format_html("<details><summary>Show</summary><code>{}</code></details>", destination.signing_secret)
+    @admin.action(description="Replace the signing secret of webhooks")
+    def replace_signing_secrets(self, request: HttpRequest, chosen: QuerySet[Destination]) -> HttpResponse | None:
+        if not (webhooks := list(chosen.filter(kind=Destination.Kind.WEBHOOK))):
+            messages.error(request, "Only a webhook has a signing secret.")
+            return None
+        for webhook in webhooks:
+            webhook.signing_secret = new_signing_secret()
+            webhook.save(update_fields=["signing_secret"])
+        return self._show_signing_secrets(request, webhooks)
+
+    def response_add(
+        self, request: HttpRequest, obj: Destination, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        if obj.kind == Destination.Kind.WEBHOOK:
+            messages.success(request, f"The destination “{obj}” was added successfully.")
+            return self._show_signing_secrets(request, [obj])
+        return super().response_add(request, obj, post_url_continue)
+
+    def _show_signing_secrets(self, request: HttpRequest, webhooks: list[Destination]) -> HttpResponse:
+        advice = "Copy each secret to its receiver now. Messages are signed with it, and it is not shown again."
+        return show_once(self, request, "signing secret", advice, [(each, each.signing_secret) for each in webhooks])
 
     @admin.display(description="Messages")
     def latest(self, destination: Destination) -> str:

@@ -1,10 +1,9 @@
-from typing import Any
-
 from django import forms
 from shapely import Polygon, union_all
 from shapely.geometry import mapping
 
 from inference.geo.earth import Place
+from monitor.accounts.hiding import SecretInput
 from monitor.dispatch.formats.features import circle
 from monitor.dispatch.models import Destination
 from monitor.dispatch.transports import TRANSPORTS
@@ -23,23 +22,14 @@ CONNECTION = ("kind", "url", "tls_authority", "tls_identity")
 CIRCLE = ("lat", "lon", "radius_km")
 
 
-class Secret(forms.Textarea):
-    """Never rendered with a value, not even after an error."""
-
-    def format_value(self, value: Any) -> None:
-        return None
-
-
-def _secret(rows: int) -> Secret:
-    return Secret({"rows": rows, "autocomplete": "off", "spellcheck": "false", "class": "vLargeTextField"})
-
-
 class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
-    url = forms.CharField(label="Address", max_length=2000, required=False, widget=_secret(2), help_text=ADDRESS_HELP)
+    url = forms.CharField(
+        label="Address", max_length=2000, required=False, widget=SecretInput(2), help_text=ADDRESS_HELP
+    )
     tls_identity = forms.CharField(
         label="Client certificate and key",
         required=False,
-        widget=_secret(5),
+        widget=SecretInput(5),
         help_text="Both, in PEM form. They are never shown again. Once saved, leave it empty to keep them.",
     )
     area_file = forms.FileField(label="Polygons", required=False, help_text="A GeoJSON, KML or KMZ file.")

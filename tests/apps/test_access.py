@@ -182,7 +182,7 @@ def test_an_admin_resets_a_password_and_the_audit_log_says_so_without_the_link(o
     owner.post(owner.get(link).url, {f"new_{name}": value for name, value in PASSWORDS.items()})
 
     assert Client().login(username="duty", password=PASSWORDS["password1"])
-    audit = client.get("/admin/admin/logentry/").text
+    audit = client.get("/admin/accounts/auditentry/").text
     assert ("Issued a new password link" in audit, link in audit) == (True, False)
 
 

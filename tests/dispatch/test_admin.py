@@ -32,7 +32,7 @@ def test_a_new_destination_hears_of_what_is_burning_in_its_area(save, hook, sigh
     hook.up()
     near, far = sight(seen(ground())), sight(seen(ground(5000)), at_s=1)
     step()
-    assert save(**area()).status_code == 302
+    assert "was added" in save(**area()).text
     step()
     assert [message.json["incident"]["id"] for message in hook.received] == [near.id]
     save(Destination.objects.get(), name="Renamed")
@@ -98,6 +98,14 @@ def test_no_page_shows_an_address_or_runs_a_name(chief, hook, destination_for, d
     for path in (DESTINATIONS, *own, *logs):
         page = chief.get(path)
         assert (page.status_code, hook.secret in page.text, "<script>alert" in page.text) == (200, False, False), path
+
+
+def test_a_signing_secret_is_shown_once_and_can_be_replaced(save, chief):
+    page, destination = save().text, Destination.objects.get()
+    assert destination.signing_secret in page
+    assert "whsec_" not in chief.get(f"{DESTINATIONS}{destination.id}/change/").text
+    page = chief.post(DESTINATIONS, {"action": "replace_signing_secrets", "_selected_action": destination.id}).text
+    assert (Destination.objects.get().signing_secret in page, destination.signing_secret in page) == (True, False)
 
 
 def test_saving_keeps_the_address_and_a_couriers_lease(save, hook, destination_for, sight):

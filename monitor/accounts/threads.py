@@ -1,0 +1,45 @@
+"""Django's ASGI handler, with each request run in one go on a lasting thread.
+
+Django's own starts a thread for each request, which then opens the database anew, and crosses to it for each step of
+each middleware. Nothing bounds the number of those threads.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from typing import Any, TypeVar
+
+from channels.db import database_sync_to_async
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
+
+from monitor.accounts.shares import UPLOADS, Caller
+
+T = TypeVar("T")
+
+_BRIEF = ThreadPoolExecutor(32, "request")
+_APART = ThreadPoolExecutor(UPLOADS.together + 1, "transfer")
+
+
+class Handler(ASGIHandler):
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        scope = request.scope  # type: ignore[attr-defined]
+        is_apart = "body" in scope or request.path == "/livez"  # which must answer while the database keeps all waiting
+        return await in_thread(None if is_apart else scope["caller"], self.get_response, request)
+
+
+async def in_thread(caller: Caller | None, work: Callable[[Any], T], argument: Any) -> T:
+    """In the caller's turn. Work that lasts as long as a transfer has no caller, and holds up nobody."""
+    executor = _BRIEF if caller else _APART
+    async with caller.turns if caller else nullcontext():
+        running: asyncio.Task[T] = asyncio.create_task(
+            database_sync_to_async(work, thread_sensitive=False, executor=executor)(argument)
+        )
+        try:
+            return await asyncio.shield(running)
+        finally:
+            await running  # a caller who hangs up keeps the turn until the thread is free
