@@ -8,7 +8,7 @@ from django.utils import timezone
 from inference.stream import StreamState
 from monitor.dispatch.duties import undelivered
 from monitor.fleet.models import Drone, State
-from monitor.ingest import health
+from monitor.ingest import health, promoted
 from monitor.ingest.health import Fault, QueueState
 from monitor.streams.models import Stream
 from monitor.system.disk import disk_warning
@@ -19,7 +19,7 @@ BACKLOG = timedelta(seconds=30)
 def current_faults(queue: QueueState, drones: Iterable[Drone], streams: Iterable[Stream]) -> list[Fault]:
     silent = [_silence(drone) for drone in drones if is_silent(drone)]
     blind = [_blindness(stream) for stream in streams if _is_blind(stream) and not is_silent(stream.drone)]
-    return [*_of_analysis(queue), *silent, *blind, *_of_the_scheduler(), *_of_the_disk()]
+    return [*_of_analysis(queue), *_of_the_workers(), *silent, *blind, *_of_the_scheduler(), *_of_the_disk()]
 
 
 def is_silent(drone: Drone) -> bool:
@@ -38,6 +38,16 @@ def _of_analysis(queue: QueueState) -> Iterator[Fault]:
         yield Fault(key="failing", text=text, notifies=True)
     elif queue.oldest_at and timezone.now() - queue.oldest_at > BACKLOG:
         yield Fault(key="backlog", text=f"Analysis is over {BACKLOG.seconds} s behind, so alerts may be late.")
+
+
+def _of_the_workers() -> Iterator[Fault]:
+    reports = promoted.reports()
+    if any(each.storage_error for each in reports):
+        text = "The server's storage cannot be used. Pictures may be refused or kept waiting, and alerts with them."
+        yield Fault(key="storage", text=text, notifies=True)
+    if any(each.error for each in reports):
+        text = "A worker cannot load the promoted models, and is analysing with others. The lab says why."
+        yield Fault(key="models", text=text, notifies=True)
 
 
 def _of_the_scheduler() -> Iterator[Fault]:

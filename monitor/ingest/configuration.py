@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.management import CommandError
-from pydantic import BaseModel
 
 from inference.analysis import Sensitivity
 from inference.options import PipelineOptions
@@ -23,24 +22,12 @@ def pipeline_options() -> PipelineOptions:
 
 
 def promoted_link() -> Path:
-    """The lab points it at each new folder of promoted packages. It is a file, so that `detect` needs no database."""
-    return Path(settings.DATA_DIR, "lab", "promoted")
+    """To the promoted packages that this machine last fetched. It is a file, so that `detect` needs no database."""
+    return Path(settings.DATA_DIR, "cache", "promoted")
 
 
 def promoted_models() -> Path | None:
     return promoted_link().resolve() if promoted_link().is_symlink() else None
-
-
-class ModelsReport(BaseModel):
-    """A worker's word on the models that it was last asked to serve."""
-
-    wanted: Path | None
-    is_served: bool
-    error: str = ""
-
-
-def models_report(worker: str) -> Path:
-    return Path(settings.DATA_DIR, "lab", "workers", worker)
 
 
 def clock_zone(drone_zone: str = "") -> ZoneInfo | None:

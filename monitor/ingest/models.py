@@ -1,3 +1,4 @@
+import hashlib
 import uuid
 from functools import cached_property
 
@@ -163,6 +164,33 @@ class Heartbeat(models.Model):
 
     worker = models.CharField(max_length=120, primary_key=True)
     at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.worker
+
+
+class Lineup(models.Model):
+    """One row at most, which the lab writes: the stored files of the packages that replace shipped ones."""
+
+    files = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def name(self) -> str:
+        return hashlib.sha256(repr(self.files).encode()).hexdigest()[:16]
+
+
+class WorkerReport(models.Model):
+    """A worker's word on the lineup that it was last asked to serve, and on storage."""
+
+    worker = models.CharField(max_length=120, primary_key=True)
+    lineup = models.CharField(max_length=16)
+    is_served = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+    storage_error = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.worker

@@ -1,4 +1,4 @@
-"""Frames and their files. Nothing under the media folder is served except through here."""
+"""Frames and their files. Nothing in storage is served except through here."""
 
 from io import BytesIO
 from uuid import UUID
@@ -19,6 +19,7 @@ from monitor.ingest.api import find_upload
 from monitor.ingest.models import Frame
 from monitor.ingest.schemas import FrameOut
 from monitor.system.download import download
+from monitor.system.storage import storage
 
 router = Router(tags=["Frames"])
 
@@ -70,7 +71,6 @@ def _open(stored: FieldFile) -> "File[bytes]":
     if not stored:
         raise HttpError(404, "No picture is kept of a clear frame of video, or of one that has expired.")
     try:
-        file: File[bytes] = stored.open()
+        return storage.open(str(stored))
     except FileNotFoundError as error:
         raise HttpError(404, "The file is missing from the server's storage.") from error
-    return file

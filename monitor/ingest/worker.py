@@ -109,7 +109,8 @@ class Worker:
             if isinstance(work, Part):
                 self._analyse_part(work, analyser)
             elif work.kind == Kind.VIDEO:
-                videos.split(work, analyser.analyse(survey_job(work), partial(self._pulse, work)))
+                clip = survey_job(work, partial(self._make_way, work, analyser))
+                videos.split(work, analyser.analyse(clip, partial(self._pulse, work)))
             else:
                 analysis = analyser.analyse(still_job(work), partial(self._pulse, work))
                 # Only a detection leads to an event, and what a console has been told must never be undone.
@@ -134,7 +135,7 @@ class Worker:
 
     def _analyse_part(self, part: Part, analyser: Analyser) -> None:
         """Between frames it makes way for live ones, keeping its decoder open."""
-        clip, end_s = survey_job(part.upload), part.end_s or math.inf
+        clip, end_s = survey_job(part.upload, partial(self._make_way, part, analyser)), part.end_s or math.inf
         while not self.stopping.is_set():
             answer = analyser.analyse(SampleJob(clip, part.resume_s, end_s), partial(self._pulse, part))
             part.warning = answer.damage or part.warning
@@ -143,11 +144,19 @@ class Worker:
             if not record_sample(part, answer.sampled):
                 return None
             self._worked_at = time.monotonic()
-            while not self.stopping.is_set() and (live := queue.claim(live_only=True)):
-                self._attempt(live, analyser)
-                self._pulse(part)
-                analyser.start()
+            self._analyse_live(part, analyser)
         return queue.release(part)
+
+    def _make_way(self, waiting: Upload | Part, analyser: Analyser) -> None:
+        """While a video is being fetched."""
+        self._pulse(waiting)
+        self._analyse_live(waiting, analyser)
+
+    def _analyse_live(self, waiting: Upload | Part, analyser: Analyser) -> None:
+        while not self.stopping.is_set() and (live := queue.claim(live_only=True)):
+            self._attempt(live, analyser)
+            self._pulse(waiting)
+            analyser.start()
 
     def _pulse(self, work: Upload | Part) -> None:
         self._worked_at = time.monotonic()

@@ -10,7 +10,6 @@ from inference.lab.classes import Meaning
 from inference.lab.errors import LabError
 from inference.lab.examples import Label
 from inference.lab.formats.contents import unit_box
-from inference.serving.package import TRAINED_FILE
 from monitor.lab import pictures, serving
 from monitor.lab.estimates import Estimate, estimate
 from monitor.lab.models import Dataset, Imagery, Job, Role
@@ -93,7 +92,7 @@ class TrainForm(forms.Form):
         if others or Role(given["role"]).modality != modality:
             raise ValidationError("The datasets and the model must all be of visible light, or all thermal.")
         self.start = serving.served()[given["role"]]
-        if not (self.start.folder / TRAINED_FILE).exists():
+        if not self.start.can_be_trained:
             raise ValidationError(f"{self.start.name} came without weights to train from. Roll it back first.")
         chosen = pictures.to_learn_from(given["datasets"], given["role"])
         try:

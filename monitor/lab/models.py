@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -8,15 +9,32 @@ from django.urls import reverse
 from django.utils import timezone
 
 from inference.lab.comparison import Judged, Measure, measures
-from inference.lab.examples import Example, Label
+from inference.lab.examples import Example, Label, view_of
 from inference.media.frame import Modality
 from inference.serving.package import Card
 from monitor.accounts.models import User
 from monitor.ingest.models import Frame
+from monitor.system.storage import new_key, storage
+
+JOB_LASTS = timedelta(days=3)  # at most; copies that are fetched for one stay that long
 
 
 def lab_path(*parts: object) -> Path:
+    """For working files, which no other process reads."""
     return Path(settings.DATA_DIR, "lab", *map(str, parts))
+
+
+def new_package_name() -> str:
+    return f"lab/models/{new_key()}"
+
+
+def new_dataset_name() -> str:
+    return f"lab/datasets/{new_key()}"
+
+
+def new_upload_name(job: models.Model, filename: str) -> str:
+    suffix = Path(filename).suffix.lower()
+    return f"lab/uploads/{new_key()}{suffix if suffix in ('.onnx', '.pt') else ''}"
 
 
 class Imagery(models.TextChoices):
@@ -45,6 +63,8 @@ class Version(models.Model):
     role = models.CharField(max_length=16, choices=Role)
     origin = models.CharField(max_length=200)
     card_json = models.JSONField()
+    stored_as = models.CharField(max_length=40, default=new_package_name)
+    files = models.JSONField(default=list)
     learnt = models.JSONField(default=list)
     """The scenes and pictures that it and its forebears were trained on here. No comparison may use them."""
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -62,7 +82,9 @@ class Version(models.Model):
 
     @property
     def folder(self) -> Path:
-        return lab_path("models", self.pk)
+        """On this machine, with its files fetched."""
+        storage.local_paths(self.files, JOB_LASTS)
+        return storage.place_of(self.stored_as)
 
 
 class Promotion(models.Model):
@@ -89,6 +111,7 @@ class Dataset(models.Model):
     layout = models.CharField(max_length=20, blank=True)
     """Of its archive. Empty for one that is built from verdicts."""
     problems = models.JSONField(default=list)
+    stored_as = models.CharField(max_length=40, default=new_dataset_name)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -96,10 +119,6 @@ class Dataset(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("lab:dataset", args=[self.pk])
-
-    @property
-    def folder(self) -> Path:
-        return lab_path("datasets", self.pk)
 
 
 class Picture(models.Model):
@@ -137,8 +156,17 @@ class Picture(models.Model):
         return picture
 
     @property
+    def stored_as(self) -> str:
+        return f"{self.dataset.stored_as}/{self.file}"
+
+    @property
+    def view_stored_as(self) -> str:
+        return view_of(Path(self.stored_as)).as_posix()
+
+    @property
     def path(self) -> Path:
-        return lab_path("datasets", self.dataset_id, self.file)
+        """Where `pictures.fetched` puts it."""
+        return storage.place_of(self.stored_as)
 
     def example(self) -> Example:
         labels = tuple(Label(*each) for each in self.labels)
@@ -209,12 +237,13 @@ class Job(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     modality = models.CharField(max_length=8, choices=Imagery, blank=True)
+    upload = models.FileField(upload_to=new_upload_name, blank=True)
     upload_name = models.CharField(max_length=255, blank=True)
     meanings = models.JSONField(default=dict)
     datasets = models.ManyToManyField(Dataset, related_name="jobs")
     role = models.CharField(max_length=16, choices=Role, blank=True)
-    start_from = models.CharField(max_length=1000, blank=True)
-    """The folder of the package that was served when the job was made."""
+    start_version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+")
+    """The promoted model that was served when the job was made, if one was."""
     epochs = models.PositiveSmallIntegerField(default=0)
     learnt = models.JSONField(default=list)
     nominal_s = models.FloatField(default=0)
@@ -248,11 +277,6 @@ class Job(models.Model):
         return lab_path("jobs", self.pk)
 
     @property
-    def upload(self) -> Path:
-        suffix = Path(self.upload_name).suffix.lower()
-        return self.folder / f"upload{suffix if suffix in ('.onnx', '.pt') else ''}"
-
-    @property
     def is_training(self) -> bool:
         return self.kind in self.TRAINING
 
@@ -264,8 +288,27 @@ class Job(models.Model):
     def can_resume(self) -> bool:
         return self.is_training and self.status in (self.Status.FAILED, self.Status.CANCELLED)
 
+    @property
+    def is_over(self) -> bool:
+        return not (self.is_active or self.can_resume or self.status == self.Status.ASKING)
+
+    def drop_upload(self) -> None:
+        if self.upload:
+            storage.delete(str(self.upload))
+            Job.objects.filter(id=self.pk).update(upload="")
+
     def move(self, *before: str, **changes: object) -> bool:
         return bool(Job.objects.filter(id=self.pk, status__in=before).update(**changes))
+
+
+class Presence(models.Model):
+    """One row at most: the lease of the trainer that is at work."""
+
+    trainer = models.UUIDField()
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.trainer)
 
 
 class Shadow(models.Model):

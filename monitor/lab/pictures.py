@@ -1,13 +1,15 @@
 """Which of the datasets' pictures a job may use."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from inference.lab.errors import LabError
-from inference.lab.examples import Split
+from inference.lab.examples import Example, Split
 from monitor.incidents.models import Incident, Sighting
-from monitor.lab.models import Dataset, Job, Picture, Role
+from monitor.lab.models import JOB_LASTS, Dataset, Job, Picture, Role
+from monitor.system.storage import storage
 
 LEAST_FIRES_TO_REFIT = 20
 CLEAR, BOXED, UNBOXED = Q(has_fire=False), Q(is_boxed=True), Q(has_fire=True, is_boxed=False)
@@ -28,6 +30,13 @@ def to_learn_from(datasets: Iterable[Dataset], role: str) -> QuerySet[Picture]:
     tests = pictures.filter(split=Split.TEST)
     pictures = pictures.exclude(Q(scene__in=tests.values("scene")) | Q(file__in=tests.values("file")))
     return pictures.exclude(UNBOXED) if role in (Role.RGB_DETECT, Role.THERMAL_DETECT) else pictures
+
+
+def fetched(pictures: Iterable[Picture]) -> list[Example]:
+    """With their files and views on this machine."""
+    pictures = list(pictures)
+    storage.local_paths([name for each in pictures for name in (each.stored_as, each.view_stored_as)], JOB_LASTS)
+    return [each.example() for each in pictures]
 
 
 def check_enough(kind: str, pictures: QuerySet[Picture]) -> None:
@@ -62,7 +71,7 @@ def gaps_in(dataset: Dataset) -> list[str]:
 
 def marks_of(picture: Picture) -> set[str]:
     """By which `Version.learnt` knows it again, also in another dataset."""
-    return {picture.scene, picture.path.stem}
+    return {picture.scene, Path(picture.file).stem}
 
 
 def counts_by_split(dataset: Dataset) -> list[dict[str, object]]:

@@ -1,18 +1,28 @@
-"""The trainer holds a lock for as long as it runs."""
+"""One trainer works at a time, on whatever machine. It holds a lease for as long as it runs."""
 
-from filelock import FileLock, Timeout
+import uuid
+from datetime import timedelta
 
-from monitor.lab.models import lab_path
+from django.db.models import Q
+from django.utils import timezone
+
+from monitor.lab.models import Presence
+
+LEASE = timedelta(seconds=15)
 
 
-def trainer_lock() -> FileLock:
-    lab_path().mkdir(parents=True, exist_ok=True)
-    return FileLock(lab_path("trainer.lock"))
+def hold(trainer: uuid.UUID) -> bool:
+    """Takes the lease or renews it. False while another has it."""
+    now = timezone.now()
+    Presence.objects.get_or_create({"trainer": trainer, "until": now}, id=1)
+    return bool(
+        Presence.objects.filter(Q(trainer=trainer) | Q(until__lt=now)).update(trainer=trainer, until=now + LEASE)
+    )
+
+
+def give_up(trainer: uuid.UUID) -> None:
+    Presence.objects.filter(trainer=trainer).delete()
 
 
 def trainer_is_running() -> bool:
-    try:
-        with trainer_lock().acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
+    return Presence.objects.filter(until__gt=timezone.now()).exists()

@@ -1,7 +1,6 @@
-"""Which models are served. The promotions are the truth; the link that workers follow is made from them."""
+"""Which models are served. The promotions are the truth; the lineup that workers follow is made from them."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,28 +9,34 @@ from pathlib import Path
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from filelock import FileLock
 
 from inference.lab.errors import LabError
-from inference.lab.lineup import card_in, link, packages_in, role_of
-from inference.serving.package import SHIPPED_PACKAGES, Card
+from inference.lab.lineup import card_in, packages_in, role_of
+from inference.serving.package import SHIPPED_PACKAGES, TRAINED_FILE, Card
 from monitor.accounts.models import User
-from monitor.ingest.configuration import ModelsReport, models_report, pipeline_options, promoted_link
-from monitor.ingest.health import SCHEDULER, SILENCE
-from monitor.ingest.models import Heartbeat
-from monitor.lab.models import Promotion, Role, lab_path
+from monitor.ingest.models import Lineup
+from monitor.ingest.promoted import reports, served_options
+from monitor.lab.models import Promotion, Role
+from monitor.system.storage import StorageUnavailableError
 
 
 @dataclass(frozen=True)
 class Served:
     role: Role
-    folder: Path
+    installed: Path
+    """The package that is served unless one is promoted."""
     card: Card
     promotion: Promotion | None
 
     @property
     def name(self) -> str:
         return self.promotion.version.name if self.promotion else self.card.name
+
+    @property
+    def can_be_trained(self) -> bool:
+        if self.promotion:
+            return any(Path(name).name == TRAINED_FILE for name in self.promotion.version.files)
+        return (self.installed / TRAINED_FILE).exists()
 
     @property
     def learnt(self) -> list[str]:
@@ -51,7 +56,7 @@ def served() -> dict[str, Served]:
     ):
         card = card_in(folder)
         found[role_of(card)] = folder, card
-    found |= {role: (each.version.folder, each.version.card) for role, each in promotions.items()}
+    found |= {role: (found[role][0], each.version.card) for role, each in promotions.items()}
     return {role: Served(role, *found[role], promotions.get(role)) for role in Role}
 
 
@@ -64,10 +69,13 @@ def fingerprint() -> str:
 @contextmanager
 def changing() -> Iterator[None]:
     """Whatever is done to the promotions inside, workers then follow."""
-    lab_path().mkdir(parents=True, exist_ok=True)
-    with FileLock(lab_path("promoting.lock")), transaction.atomic():
+    with transaction.atomic():
+        lineup, _ = Lineup.objects.select_for_update().get_or_create(id=1)
         yield
-        _point_at(sorted(each.version.folder for each in standing().values()))
+        lineup.files = sorted(name for each in standing().values() for name in each.version.files)
+        lineup.save()
+    with suppress(StorageUnavailableError):  # for `detect`, where no worker runs
+        served_options()
 
 
 def roll_back(promotion: Promotion, user: User) -> None:
@@ -75,18 +83,6 @@ def roll_back(promotion: Promotion, user: User) -> None:
         if standing().get(promotion.version.role) != promotion:
             raise LabError(f"{promotion.version} is no longer served, so nothing was changed.")
         Promotion.objects.filter(id=promotion.id).update(undone_at=timezone.now(), undone_by=user)
-
-
-def reports() -> list[ModelsReport]:
-    """One for each live worker. A worker that has not yet noticed a change is not serving it."""
-    wanted, found = pipeline_options().models_dir, []
-    alive = Heartbeat.objects.filter(at__gte=timezone.now() - SILENCE).exclude(worker=SCHEDULER)
-    for worker in alive.values_list("worker", flat=True):
-        report = None
-        with suppress(OSError):
-            report = ModelsReport.model_validate_json(models_report(worker).read_bytes())
-        found.append(report if report and report.wanted == wanted else ModelsReport(wanted=wanted, is_served=False))
-    return found
 
 
 def settle() -> None:
@@ -100,17 +96,3 @@ def settle() -> None:
             fresh.filter(id__in=[each.id for each in standing().values()]).update(undone_at=timezone.now(), error=error)
         elif heard and all(each.is_served for each in heard):
             fresh.update(has_served=True)
-
-
-def _point_at(packages: list[Path]) -> None:
-    if not packages:
-        return promoted_link().unlink(missing_ok=True)
-    lineup, partial = lab_path("lineups", "-".join(each.name for each in packages)), lab_path("lineups", "next")
-    if not lineup.exists():
-        shutil.rmtree(partial, ignore_errors=True)
-        link(packages, partial)
-        partial.rename(lineup)
-    (pointer := promoted_link().with_suffix(".next")).unlink(missing_ok=True)
-    pointer.symlink_to(lineup.relative_to(lab_path()))
-    pointer.replace(promoted_link())
-    return None

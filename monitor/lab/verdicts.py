@@ -14,6 +14,7 @@ from monitor.incidents.extent import metres_outside
 from monitor.incidents.models import Incident, Sighting, Zone
 from monitor.ingest.models import Frame, Realm
 from monitor.lab.models import Dataset, Picture
+from monitor.system.storage import storage
 
 Verdict = Incident.Verdict
 BURNING = (Verdict.KNOWN_BURN, Verdict.WILDFIRE)
@@ -37,7 +38,7 @@ def usable_frames(modality: str) -> QuerySet[Frame]:
 def example_of(frame: Frame, has_fire: bool, labels: tuple[Label, ...] = ()) -> Example:
     name = frame.upload.name if frame.clip_s is None else f"{frame.upload.name} at {frame.clip_s:.1f} s"
     scene = f"flight {frame.upload.flight_id}"
-    return Example(Path(frame.still.path), Modality(frame.modality), has_fire, labels, scene, name=name)
+    return Example(storage.place_of(str(frame.still)), Modality(frame.modality), has_fire, labels, scene, name=name)
 
 
 def judged_frames(dataset: Dataset) -> list[Found]:

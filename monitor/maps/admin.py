@@ -4,14 +4,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from inference import geo
 from monitor.maps.archives import ArchiveError, inspect_archive
 from monitor.maps.models import ElevationModel, MapFile, OfflineMap
+from monitor.system.storage import StorageUnavailableError
 
 
 class ElevationModelForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -66,6 +67,13 @@ class MapFileAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj is None
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().add_view(request, *args, **kwargs)
+        except StorageUnavailableError as error:
+            messages.error(request, f"The file was not added. {error}")
+            return HttpResponseRedirect(request.path)
 
 
 @admin.register(ElevationModel)

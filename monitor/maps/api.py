@@ -8,6 +8,7 @@ from monitor.maps import hillshade
 from monitor.maps.catalogue import BaseMap, offline_maps, online_maps
 from monitor.maps.models import OfflineMap, terrain_paths
 from monitor.system.download import download
+from monitor.system.storage import storage
 
 router = Router(tags=["Maps"])
 
@@ -25,7 +26,7 @@ def offline_map(request: UserRequest, map_id: int) -> HttpResponseBase:
     """An uploaded PMTiles file, or the `Range` of it that holds a tile."""
     found = get_object_or_404(OfflineMap, id=map_id)
     try:
-        file = found.file.open()
+        file = storage.open(str(found.file))
     except FileNotFoundError as error:
         raise HttpError(404, "The file is missing from the server's storage.") from error
     return download(file, f"{found.name}.pmtiles", "application/vnd.pmtiles", request.headers.get("Range", ""))

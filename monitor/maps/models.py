@@ -2,6 +2,8 @@ from pathlib import Path
 
 from django.db import models
 
+from monitor.system.storage import new_key, storage
+
 
 class MapFile(models.Model):
     """An uploaded file that covers part of the Earth."""
@@ -16,8 +18,12 @@ class MapFile(models.Model):
         abstract = True
 
 
+def terrain_name(model: models.Model, filename: str) -> str:
+    return f"terrain/{new_key()}/{filename}"
+
+
 class ElevationModel(MapFile):
-    file = models.FileField(upload_to="terrain", help_text="A GeoTIFF in any coordinate system.")
+    file = models.FileField(upload_to=terrain_name, help_text="A GeoTIFF in any coordinate system.")
     cell_m = models.FloatField(editable=False)
 
     def __str__(self) -> str:
@@ -37,4 +43,4 @@ class OfflineMap(MapFile):
 
 
 def terrain_paths() -> tuple[Path, ...]:
-    return tuple(Path(model.file.path) for model in ElevationModel.objects.order_by("-id"))
+    return tuple(storage.local_path(str(model.file)) for model in ElevationModel.objects.order_by("-id"))

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import Any
 
-from django.db.models import F
+from django.db import connection
 from django.utils import timezone
 
 from monitor.ingest.models import Frame
@@ -13,6 +13,12 @@ from monitor.operations.models import LatencyBucket
 STAGES = ("waiting", "analysis", "total")
 ENDLESS_MS = 2**62
 LIMITS_MS = (25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 120_000, 600_000, ENDLESS_MS)
+# One statement, and not the ORM's three, because every alert waits for it. Both databases take it.
+COUNT = f"""
+    INSERT INTO {LatencyBucket._meta.db_table} AS bucket (stage, is_bulk, limit_ms, count, sum_s)
+    VALUES {", ".join(["(%s, %s, %s, 1, %s)"] * len(STAGES))}
+    ON CONFLICT (stage, is_bulk, limit_ms) DO UPDATE SET count = bucket.count + 1, sum_s = bucket.sum_s + excluded.sum_s
+"""
 
 
 def count_frame(frame: Frame, **_: Any) -> None:
@@ -21,12 +27,12 @@ def count_frame(frame: Frame, **_: Any) -> None:
         return
     claimed_at = upload.leased_until - LEASE  # renewals change the row, and not the worker's copy of it
     spans = claimed_at - upload.received_at, now - claimed_at, now - upload.received_at
+    values: list[str | float] = []
     for stage, span in zip(STAGES, spans, strict=True):
         seconds = max(span.total_seconds(), 0)  # two machines' clocks may differ
-        key = {"stage": stage, "is_bulk": upload.is_bulk, "limit_ms": LIMITS_MS[bisect_left(LIMITS_MS, seconds * 1000)]}
-        # The event log's lock is held, so no other worker can create it in between.
-        if not LatencyBucket.objects.filter(**key).update(count=F("count") + 1, sum_s=F("sum_s") + seconds):
-            LatencyBucket.objects.create(**key, count=1, sum_s=seconds)
+        values += [stage, upload.is_bulk, LIMITS_MS[bisect_left(LIMITS_MS, seconds * 1000)], seconds]
+    with connection.cursor() as cursor:
+        cursor.execute(COUNT, values)
 
 
 def cumulative(stage: str, is_bulk: bool) -> tuple[list[tuple[str, int]], float]:

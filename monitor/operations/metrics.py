@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 from monitor.accounts.auth import principal_of, why_unauthenticated
 from monitor.accounts.models import User
 from monitor.dispatch.duties import undelivered
-from monitor.ingest import failures, health
+from monitor.ingest import failures, health, promoted
 from monitor.ingest.models import Status, Upload
 from monitor.lab import serving
 from monitor.operations import latency
@@ -52,7 +52,7 @@ class SiteCollector(Collector):
         for role, served in serving.served().items():
             models.add_metric([str(role), served.card.version], 1)
         yield models
-        behind = sum(not report.is_served for report in serving.reports())
+        behind = sum(not report.is_served for report in promoted.reports())
         yield _gauge("workers_on_other_models", "Workers that have not yet loaded those", behind)
 
 

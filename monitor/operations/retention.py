@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 from functools import reduce
 from operator import or_
 
-from django.core.files.storage import default_storage
 from django.db.models import Exists, ForeignObjectRel, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -12,6 +11,7 @@ from inference.analysis import Verdict
 from monitor.fleet.models import Drone, Fix
 from monitor.ingest.models import Frame, Status, Upload
 from monitor.live import log
+from monitor.system.storage import storage
 
 BATCH = 200  # alerts wait for the lock while one is dealt with
 FIXES_AT_ONCE = 5000
@@ -33,11 +33,12 @@ def expired_fixes(days: int | None) -> QuerySet[Fix]:
 def expire_uploads(days: int | None) -> int:
     ids, count = list(expired_uploads(days).values_list("id", flat=True)), 0
     for start in range(0, len(ids), BATCH):
+        storage.check()  # or rows would let go of files that cannot be deleted
         with log.locked():  # an operator who marks a fire in a clear frame holds it too
             files = dict(expired_uploads(days).filter(id__in=ids[start : start + BATCH]).values_list("id", "file"))
             count += Upload.objects.filter(id__in=files).update(file="")
         for name in files.values():  # only now, so that a failed transaction leaves no row without its file
-            default_storage.delete(name)
+            storage.delete(name)
     return count
 
 

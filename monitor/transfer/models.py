@@ -1,21 +1,25 @@
 import uuid
 from functools import cached_property
-from pathlib import Path
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from monitor.fleet.models import Mode
 from monitor.ingest.models import Upload
 
+TRANSFERS = "transfers"
+
 
 class Transfer(models.Model):
-    """A resumable upload. The size of its file is its offset."""
+    """A resumable upload."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     sender = models.CharField(max_length=32)
     length = models.BigIntegerField()
+    received = models.BigIntegerField(default=0)
+    head = models.BinaryField(default=b"")
+    """Its first bytes, which say what kind of file it is."""
+    finishing_until = models.DateTimeField(null=True)
     metadata = models.TextField(blank=True)
     """The Upload-Metadata header, as it was sent."""
     expires_at = models.DateTimeField(db_index=True)
@@ -25,8 +29,8 @@ class Transfer(models.Model):
         return str(self.id)
 
     @property
-    def path(self) -> Path:
-        return Path(settings.MEDIA_ROOT, "transfers", str(self.id))
+    def stored_as(self) -> str:
+        return f"{TRANSFERS}/{self.id}"
 
 
 class Card(models.Model):

@@ -1,16 +1,14 @@
-"""The partial file of a resumable upload. A lock on that file keeps two requests from writing it at once."""
+"""A resumable upload. Its bytes are in storage and its offset in the database, so any web process can go on with it.
 
-import fcntl
-import os
-import shutil
+Requests may overlap, as when a client has resumed before the server has noticed the old link die. Both then carry the
+same bytes, and the offset only moves forward.
+"""
+
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from datetime import timedelta
 from io import BytesIO
-from pathlib import Path
-from typing import BinaryIO
 
-from django.core.files import File
 from django.db import connection
 from django.utils import timezone
 from ninja.errors import HttpError
@@ -21,22 +19,13 @@ from inference.media.video.container import HEAD_BYTES, video_format
 from monitor.accounts.models import Principal, key_of
 from monitor.ingest.limits import check_room, check_size
 from monitor.ingest.models import Kind
+from monitor.system.storage import storage
 from monitor.transfer.delivery import Delivery, card_file_of, deliver, noting_refusal
+from monitor.transfer.finishing import finishing
 from monitor.transfer.models import Transfer
 
 KEPT_FOR = timedelta(days=7)
-
-
-class Received(File):  # type: ignore[type-arg]
-    def temporary_file_path(self) -> str:
-        """Storage moves this second name in place of copying, and the first stays until the upload is committed."""
-        path = Path(self.file.name)  # type: ignore[union-attr]
-        (second := path.with_suffix(".whole")).unlink(missing_ok=True)
-        try:
-            second.hardlink_to(path)
-        except PermissionError:  # exFAT has no links
-            shutil.copyfile(path, second)
-        return str(second)
+STRETCH_S, STRETCH_BYTES = 5, 256 << 20  # the most that is sent again after the server is killed
 
 
 def begin(sender: Principal, length: int, metadata: str, fields: Delivery) -> Transfer:
@@ -54,70 +43,85 @@ def begin(sender: Principal, length: int, metadata: str, fields: Delivery) -> Tr
 
 def offset_of(transfer: Transfer, sender: Principal, name: str, fields: Delivery) -> int:
     """A client takes a full offset for success, so a file that a crash left whole but unqueued is queued first."""
-    if transfer.upload_id:
-        return transfer.length
-    size = 0
-    with suppress(FileNotFoundError):
-        size = transfer.path.stat().st_size
-    return size if size < transfer.length else append(transfer, size, [], sender, name, fields)
+    if transfer.upload_id or transfer.received < transfer.length:
+        return transfer.received
+    return append(transfer, transfer.length, [], sender, name, fields)
 
 
 def append(
     transfer: Transfer, start: int, chunks: Iterable[bytes], sender: Principal, name: str, fields: Delivery
 ) -> int:
+    if start != transfer.received:
+        raise HttpError(409, f"Upload-Offset is {start}, and the server has {transfer.received} bytes.")
+    if transfer.upload_id:
+        return start
     entry = card_file_of(sender, fields)
     try:
-        with _locked(transfer) as file, noting_refusal(entry):
-            transfer.refresh_from_db()
-            offset = transfer.length if transfer.upload_id else file.tell()
-            if start != offset:
-                raise HttpError(409, f"Upload-Offset is {start}, and the server has {offset} bytes.")
-            if not transfer.upload_id:
-                check_room(transfer.length - offset, is_bulk=fields.is_bulk(transfer.length))
-                connection.close()  # a slow link must not hold one of the pool
-                offset = _write(file, chunks, transfer.length, is_telemetry=bool(entry and entry.is_telemetry))
-                if offset == transfer.length:
-                    file.seek(0)
-                    transfer.upload = deliver(sender, Received(file, name), fields)
-                transfer.expires_at = timezone.now() + KEPT_FOR
-                Transfer.objects.filter(id=transfer.id).update(upload=transfer.upload, expires_at=transfer.expires_at)
+        with noting_refusal(entry):
+            check_room(transfer.length - start, is_bulk=fields.is_bulk(transfer.length))
+            _Body(transfer, chunks, is_telemetry=bool(entry and entry.is_telemetry)).store()
+            if transfer.received == transfer.length:
+                _finish(transfer, sender, name, fields)
     except UnreadableMedia:
         discard(transfer)
         raise
-    finally:
-        if transfer.upload_id:
-            transfer.path.unlink(missing_ok=True)
-    return offset
+    except FileNotFoundError as error:
+        if Transfer.objects.filter(id=transfer.id, upload__isnull=False).exists():
+            raise HttpError(409, "Another request has completed this upload.") from error
+        discard(transfer)
+        raise HttpError(410, "The server has lost what was sent of this upload. Start it again.") from error
+    return transfer.received
 
 
 def discard(transfer: Transfer) -> None:
-    transfer.path.unlink(missing_ok=True)
+    storage.delete_all(transfer.stored_as)
     Transfer.objects.filter(id=transfer.id).delete()
 
 
-@contextmanager
-def _locked(transfer: Transfer) -> Iterator[BinaryIO]:
-    transfer.path.parent.mkdir(parents=True, exist_ok=True)
-    with transfer.path.open("a+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise HttpError(423, "Another request is still writing this upload. Try again shortly.") from error
-        file.seek(0, os.SEEK_END)
-        yield file
+def _finish(transfer: Transfer, sender: Principal, name: str, fields: Delivery) -> None:
+    with finishing(transfer):
+        transfer.refresh_from_db(fields=["upload"])
+        if not transfer.upload_id:
+            with storage.appended(transfer.stored_as, transfer.length) as file:
+                file.name = name
+                transfer.upload = deliver(sender, file, fields)
+            Transfer.objects.filter(id=transfer.id).update(upload=transfer.upload)
+    storage.delete_all(transfer.stored_as)
 
 
-def _write(file: BinaryIO, chunks: Iterable[bytes], length: int, is_telemetry: bool) -> int:
-    for chunk in chunks:
-        before = file.tell()
-        if before + len(chunk) > length:
+class _Body:
+    def __init__(self, transfer: Transfer, chunks: Iterable[bytes], is_telemetry: bool) -> None:
+        self._transfer, self._chunks, self._is_telemetry = transfer, filter(None, chunks), is_telemetry
+        self._is_too_long = False
+
+    def store(self) -> None:
+        transfer = self._transfer
+        connection.close()  # a slow link must not hold one of the pool
+        while not self._is_too_long and (first := next(self._chunks, None)):
+            transfer.received = storage.append(transfer.stored_as, transfer.received, self._stretch(first))
+            transfer.expires_at = timezone.now() + KEPT_FOR
+            row = Transfer.objects.filter(id=transfer.id)
+            changes = {"received": transfer.received, "head": transfer.head, "expires_at": transfer.expires_at}
+            if not row.filter(received__lt=transfer.received).update(**changes) and not row.filter(upload=None):
+                storage.delete_all(transfer.stored_as)
+                raise HttpError(409, "Another request has completed or ended this upload.")
+            connection.close()
+        if self._is_too_long:
             raise HttpError(400, "The request holds more bytes than Upload-Length allows.")
-        file.write(chunk)
-        file.flush()
-        if before < HEAD_BYTES <= file.tell():
-            check_size(Kind.TELEMETRY if is_telemetry else _kind_of(os.pread(file.fileno(), HEAD_BYTES, 0)), length)
-    os.fsync(file.fileno())
-    return file.tell()
+
+    def _stretch(self, chunk: bytes | None) -> Iterator[bytes]:
+        transfer, until, size = self._transfer, time.monotonic() + STRETCH_S, 0
+        while chunk:
+            size += len(chunk)
+            if transfer.received + size > transfer.length:
+                self._is_too_long = True
+                return
+            if len(transfer.head) < HEAD_BYTES:
+                transfer.head = head = (bytes(transfer.head) + chunk)[:HEAD_BYTES]
+                if len(head) == HEAD_BYTES:
+                    check_size(Kind.TELEMETRY if self._is_telemetry else _kind_of(head), transfer.length)
+            yield chunk
+            chunk = next(self._chunks, None) if size < STRETCH_BYTES and time.monotonic() < until else None
 
 
 def _kind_of(head: bytes) -> Kind:

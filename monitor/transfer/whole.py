@@ -13,7 +13,9 @@ from monitor.transfer.delivery import Delivery, deliver
 router = Router(tags=["Uploads"])
 
 
-@router.post("/uploads", auth=SENDERS, response={202: Accepted, frozenset({401, 403, 409, 413, 422, 507}): Problem})
+@router.post(
+    "/uploads", auth=SENDERS, response={202: Accepted, frozenset({401, 403, 409, 413, 422, 503, 507}): Problem}
+)
 def upload(
     request: ApiRequest, file: File[UploadedFile], fields: Form[Delivery], telemetry: File[UploadedFile | None] = None
 ) -> ninja.Status[Accepted]:

@@ -10,13 +10,14 @@ from monitor.accounts.models import User
 from monitor.fleet.models import Drone
 from monitor.lab.models import Job, Version
 from monitor.lab.trainer import running
+from monitor.system.storage import storage
 from tests.lab.files import package, zipped
 
 
 @pytest.fixture
 def admin(db, settings, tmp_path, client):
     """Signed in on `client`, at a site with a data folder of its own."""
-    settings.DATA_DIR = tmp_path / "data"
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path / "data", tmp_path / "data/media"
     client.force_login(user := User.objects.create(username="chief", role="admin"))
     return user
 
@@ -61,7 +62,7 @@ def candidate(admin):
         version.folder.mkdir(parents=True)
         for file, content in package(name, **thresholds).items():
             Path(version.folder, file).write_bytes(content)
-        card = card_in(version.folder)
+        card, version.files = card_in(version.folder), list(storage.names_in(version.stored_as))
         version.role, version.card_json = role_of(card), card.model_dump(mode="json")
         version.save()
         return version

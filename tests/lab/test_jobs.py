@@ -8,6 +8,7 @@ from monitor.lab import promoting
 from monitor.lab.estimates import estimate
 from monitor.lab.models import Dataset, Job, Picture, Version
 from monitor.lab.trainer import running
+from monitor.system.storage import storage
 from tests.lab.files import toy_dataset
 
 
@@ -74,7 +75,9 @@ def test_a_detector_needs_boxes_and_a_model_needs_weights_to_train_from(dataset,
     Picture.objects.update(labels=[], is_boxed=False)
     assert "a detector needs boxes" in client.get("/lab/train/estimate", tuning(dataset, role="rgb-detect")).text
     assert "About" in client.get("/lab/train/estimate", tuning(dataset)).text
-    ((version := candidate("rgb-classifier")).folder / TRAINED_FILE).unlink()
+    version = candidate("rgb-classifier")
+    version.files.remove(f"{version.stored_as}/{TRAINED_FILE}")
+    version.save()
     promoting.promote(version, admin, promoting.concern(version))
     assert "without weights to train from" in client.get("/lab/train/estimate", tuning(dataset)).text
 
@@ -89,7 +92,7 @@ def test_a_job_goes_back_to_the_queue_when_the_trainer_stops(send):
     send("datasets/import", "toy.zip", toy_dataset(2))
     (stopping := threading.Event()).set()
     running.run(job := Job.objects.get(), stopping)
-    assert (Job.objects.get().status, job.upload.exists(), Dataset.objects.count()) == ("queued", True, 0)
+    assert (Job.objects.get().status, storage.exists(job.upload.name), Dataset.objects.count()) == ("queued", True, 0)
 
 
 def test_a_dataset_is_not_deleted_from_under_a_job(dataset, client):
@@ -97,4 +100,4 @@ def test_a_dataset_is_not_deleted_from_under_a_job(dataset, client):
     assert "is in use" in client.post(f"/lab/datasets/{dataset.id}/delete", follow=True).text
     client.post(f"/lab/jobs/{Job.objects.latest('id').id}/cancel")
     client.post(f"/lab/datasets/{dataset.id}/delete")
-    assert (Picture.objects.count(), dataset.folder.exists()) == (0, False)
+    assert (Picture.objects.count(), storage.exists(dataset.stored_as)) == (0, False)

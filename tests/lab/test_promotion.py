@@ -1,14 +1,17 @@
 import html
+import shutil
 
 import pytest
 from django.test import Client
 from django.urls import reverse
 
 from inference.lab.comparison import Judged, measures
-from inference.serving.package import MODEL_FILE, installed_packages
+from inference.serving.package import MODEL_FILE, PackageError, installed_packages
 from monitor.accounts.models import User
 from monitor.ingest import health
-from monitor.ingest.configuration import ModelsReport, models_report, pipeline_options
+from monitor.ingest.configuration import pipeline_options
+from monitor.ingest.models import WorkerReport
+from monitor.ingest.promoted import current_lineup
 from monitor.ingest.worker import Worker
 from monitor.lab import serving, urls
 from monitor.lab.models import Comparison, Promotion, Version
@@ -43,8 +46,7 @@ def promote(client):
 
 def worker_says(**report):
     health.beat("worker")
-    (path := models_report("worker")).parent.mkdir(exist_ok=True)
-    path.write_text(ModelsReport(**{"wanted": pipeline_options().models_dir, **report}).model_dump_json())
+    WorkerReport("worker", current_lineup().name, **report).save()
 
 
 @pytest.mark.parametrize("role", ["", "viewer", "operator"])
@@ -122,6 +124,15 @@ def test_a_worker_that_starts_on_damaged_models_analyses_with_the_shipped(candid
     finally:
         worker.stop_analysers()
     assert upload.frames.count() == 1
+
+
+def test_a_lineup_that_has_lost_one_package_is_not_served_as_if_it_were_whole(candidate, promote):
+    promote(candidate("rgb-classifier"))
+    promote(lost := candidate())
+    lineup = pipeline_options().models_dir
+    shutil.rmtree(lost.folder)
+    with pytest.raises(PackageError, match=f"{lost.folder.name} is missing"):
+        installed_packages(lineup)
 
 
 def test_nothing_is_promoted_over_the_models_setting(candidate, promote, settings):

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from inference.serving.package import sha256_of
-from monitor.operations.backup.files import check_room
 from monitor.operations.backup.manifest import BackupError, Manifest
+from monitor.operations.backup.restoring import check_room
 from tests.apps.scenes import jpeg
 from tests.operations.sites import attempt, new_site, refusal, rows_of, shell, site_on_servers
 from tests.site import next_event
@@ -177,7 +177,7 @@ def test_pictures_on_another_disk_are_followed_and_missed(original, tmp_path):
     (data / "media").rename(disk)
     (data / "media").symlink_to(disk)
     (lost := next(disk.rglob("*.jp*g"))).unlink()
-    assert f"not backed up: 1, such as media/{lost.relative_to(disk)}" in attempt(site, "backup", tmp_path / "a").stderr
+    assert f"not backed up: 1, such as {lost.relative_to(disk)}" in attempt(site, "backup", tmp_path / "a").stderr
     assert len(list((tmp_path / "a/files/media").rglob("*.jp*g"))) == 2
     disk.rename(tmp_path / "unmounted")
     assert "Is its disk mounted?" in refusal(site, "backup", tmp_path / "b")
@@ -186,4 +186,4 @@ def test_pictures_on_another_disk_are_followed_and_missed(original, tmp_path):
 def test_a_backup_that_does_not_fit_is_refused(original, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=100))
     with pytest.raises(BackupError, match="GB free"):
-        check_room(Manifest.read(original.backup).contents, original.backup / "files", [])
+        check_room(Manifest.read(original.backup).contents, original.backup, set())

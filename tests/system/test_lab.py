@@ -182,7 +182,7 @@ def test_import_train_compare_shadow_promote_and_roll_back(site, lab, patrol):
     expect(lab.locator("input[name=accepted]:invalid")).to_be_focused()
 
     # Its file is then spoilt in a way that only loading it shows.
-    folder = max((site.folder / "data/lab/models").iterdir())
+    folder = max((site.folder / "data/media/lab/models").iterdir(), key=lambda each: each.stat().st_mtime)
     card = json.loads((folder / CARD_FILE).read_text()) | {"sha256": hashlib.sha256(b"spoilt").hexdigest()}
     (folder / CARD_FILE).write_text(json.dumps(card))
     (folder / MODEL_FILE).write_bytes(b"spoilt")

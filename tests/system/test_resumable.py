@@ -49,10 +49,9 @@ def test_what_arrived_before_the_link_broke_is_kept(site, fire, new_place):
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     with socket.create_connection(("127.0.0.1", urlsplit(site.url).port)) as link:
         link.sendall(f"PATCH {url} HTTP/1.1\r\nHost: 127.0.0.1\r\n{head}\r\n".encode() + content[:7000])
-        wait_for(lambda: ask(site, "HEAD", url).headers["Upload-Offset"] == "7000")
-        assert patch(site, url, 7000, content[7000:]).status_code == 423
 
-    wait_for(lambda: patch(site, url, 0, content).status_code == 409)
+    wait_for(lambda: ask(site, "HEAD", url).headers["Upload-Offset"] == "7000")
+    assert patch(site, url, 0, content).status_code == 409
     assert site.result(patch(site, url, 7000, content[7000:]).headers["Upload-Id"])["alert"]
 
 
@@ -61,6 +60,7 @@ def test_a_file_that_a_crash_left_whole_is_queued_before_it_is_called_complete(s
     partial = site.folder / "data/media/transfers" / url.rpartition("/")[2]
     partial.parent.mkdir(parents=True, exist_ok=True)
     partial.write_bytes(fire.read_bytes())
+    site.run("shell", "-c", f"Transfer.objects.filter(id={partial.name!r}).update(received={fire.stat().st_size})")
 
     assert site.result(ask(site, "HEAD", url).headers["Upload-Id"])["alert"]
     assert not partial.exists()

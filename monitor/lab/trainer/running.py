@@ -11,7 +11,8 @@ from inference.lab.child import perform_apart
 from inference.lab.errors import LabError, UnknownClassesError
 from inference.lab.orders import Step
 from monitor.lab.models import Job, lab_path
-from monitor.lab.trainer.tasks import task_of
+from monitor.lab.trainer.tasks import output_of, task_of
+from monitor.system.storage import StorageUnavailableError, storage
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +71,9 @@ def run(job: Job, stopping: threading.Event) -> None:
         _perform(job, Watch(job, stopping))
     except InterruptedJobError:
         job.move(Status.RUNNING, status=Status.QUEUED)
+    except StorageUnavailableError:
+        job.move(Status.RUNNING, status=Status.QUEUED, stage="Waiting for storage")
+        raise
     except UnknownClassesError as question:
         job.move(Status.RUNNING, status=Status.ASKING, meanings=question.meanings)
     except (LabError, OSError) as error:
@@ -79,14 +83,23 @@ def run(job: Job, stopping: threading.Event) -> None:
         cause = f"The server could not finish it ({type(error).__name__}). Its log has the details."
         job.move(Status.RUNNING, status=Status.FAILED, error=cause)
     now = Job.objects.filter(id=job.id).first()
-    if not now or not (now.is_active or now.can_resume or now.status == Status.ASKING):
+    if not now or now.is_over:
         shutil.rmtree(job.folder, ignore_errors=True)
+        job.drop_upload()
 
 
 def _perform(job: Job, watch: Watch) -> None:
-    order, store = task_of(job)
+    order, store, stored_as = task_of(job)
     (scratch := lab_path("scratch")).mkdir(parents=True, exist_ok=True)
     answer = perform_apart(order, scratch, watch)
-    with transaction.atomic():
-        if watch.write() and job.move(Status.RUNNING, status=Status.DONE, share=1):
-            store(answer)
+    is_kept = not stored_as or job.kind == Job.Kind.COLLECT  # which adds to a dataset that is there already
+    try:
+        if stored_as:
+            storage.take_in(output_of(job), stored_as)
+        with transaction.atomic():
+            if watch.write() and job.move(Status.RUNNING, status=Status.DONE, share=1):
+                store(answer)
+                is_kept = True
+    finally:
+        if not is_kept:
+            storage.delete_all(stored_as)

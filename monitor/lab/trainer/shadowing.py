@@ -12,9 +12,9 @@ from inference.child import Analyser, ChildCrashedError, ChildUnavailableError
 from inference.jobs import StillJob
 from inference.lab.lineup import with_candidate
 from inference.media.errors import UnreadableMedia
-from monitor.ingest.configuration import pipeline_options
 from monitor.ingest.jobs import circumstances_of
 from monitor.ingest.models import Frame
+from monitor.ingest.promoted import served_options
 from monitor.lab import shadows
 from monitor.lab.models import Opinion, Shadow, lab_path
 
@@ -25,13 +25,13 @@ PAUSE_S = 0.5
 
 def follow(shadow: Shadow, stopping: threading.Event) -> None:
     """Returns when the shadow ends, and also when the served models change, so that it starts again beside those."""
-    serving = pipeline_options()
+    serving = served_options()
     lab_path("scratch").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=lab_path("scratch")) as lineup:
         options = with_candidate(serving, shadow.version.folder, Path(lineup))
         analyser = Analyser(options, PATIENCE * settings.ANALYSIS_DEADLINE_S, gives_way=True)
         try:
-            while not stopping.is_set() and shadows.running() == shadow and pipeline_options() == serving:
+            while not stopping.is_set() and shadows.running() == shadow and served_options() == serving:
                 analyser.start()
                 if frame := _next_frame(shadow):
                     _opinion(shadow, frame, analyser).save()

@@ -8,8 +8,6 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
-from django.core.files.move import file_move_safe
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.core.paginator import Page, Paginator
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -22,6 +20,7 @@ from monitor.lab.forms import UploadForm
 from monitor.lab.models import Job, lab_path
 from monitor.lab.presence import trainer_is_running
 from monitor.system.download import download
+from monitor.system.storage import StorageUnavailableError
 
 View = Callable[..., HttpResponseBase]
 PER_PAGE = 48
@@ -42,7 +41,7 @@ def for_admins(view: View) -> View:
             raise PermissionDenied("This needs the admin role.")
         try:
             return view(request, **kwargs)
-        except LabError as error:
+        except (LabError, StorageUnavailableError) as error:
             messages.error(request, str(error))
             back = request.headers.get("Referer", "")
             return redirect(back if url_has_allowed_host_and_scheme(back, request.get_host()) else "lab:models")
@@ -76,22 +75,15 @@ def queue_upload(request: AdminRequest, form: UploadForm, kind: Job.Kind) -> Htt
     file = given["file"]
     job = Job(kind=kind, modality=given["modality"], upload_name=file.name, created_by=request.user)
     job.name = given["name"] or Path(file.name).stem[:60]
-    job.status, job.error = Job.Status.FAILED, "The file could not be stored."
-    job.save()
     try:
-        job.folder.mkdir(parents=True, exist_ok=True)
-        if isinstance(file, TemporaryUploadedFile):
-            file_move_safe(file.temporary_file_path(), str(job.upload), allow_overwrite=True)
-        else:
-            job.upload.write_bytes(file.read())
+        job.upload.save(file.name, file)
     except OSError as error:
-        job.upload.unlink(missing_ok=True)
-        raise LabError(f"The file could not be stored: {error.strerror}.") from error
-    job.move(Job.Status.FAILED, status=Job.Status.QUEUED, error="")
+        raise LabError(f"The file could not be stored: {error.strerror or error}.") from error
     return redirect(job)
 
 
 def zip_download(name: str, write: Callable[[IO[bytes]], None]) -> HttpResponseBase:
+    lab_path().mkdir(parents=True, exist_ok=True)
     file = tempfile.TemporaryFile(dir=lab_path())  # noqa: SIM115 - the response closes it
     write(file)
     archive = File(file)

@@ -1,4 +1,3 @@
-import shutil
 from functools import partial
 
 from django.contrib import messages
@@ -14,6 +13,7 @@ from monitor.lab import pictures
 from monitor.lab.forms import ArchiveForm, CollectForm
 from monitor.lab.models import Dataset, Job
 from monitor.lab.views.common import AdminRequest, page, paged, queue_upload, valid, zip_download
+from monitor.system.storage import storage
 
 USED = Q(is_left_out=False)
 FILTERS = {
@@ -70,17 +70,17 @@ def shown(request: AdminRequest) -> str:
 
 def export(request: AdminRequest, pk: int) -> HttpResponseBase:
     dataset = get_object_or_404(Dataset, id=pk)
-    examples = [each.example() for each in pictures.in_use([dataset])]
+    examples = pictures.fetched(pictures.in_use([dataset]))
     return zip_download(slugify(dataset.name) or "dataset", partial(write_yolo_archive, examples))
 
 
 def delete(request: AdminRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, id=pk)
-    folder = dataset.folder
+    storage.check()
     with transaction.atomic():
         if job := dataset.jobs.filter(status__in=Job.ACTIVE).first():
             raise LabError(f"{dataset} is in use ({job}). Cancel that first.")
         dataset.delete()
-    shutil.rmtree(folder, ignore_errors=True)
+    storage.delete_all(dataset.stored_as)
     messages.success(request, f"Deleted {dataset}.")
     return redirect("lab:datasets")

@@ -1,6 +1,8 @@
 """Single pictures: correcting their labels, and adding the frames in which a fire was missed."""
 
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.contrib import messages
 from django.db.models import F, Q
@@ -9,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from PIL import Image
 
 from inference.lab.errors import LabError
-from inference.lab.examples import keep, view_of
+from inference.lab.examples import keep
 from inference.media.errors import UnreadableMedia
 from monitor.fleet.models import Flight
 from monitor.incidents.models import Incident
@@ -19,6 +21,7 @@ from monitor.lab.forms import PictureForm
 from monitor.lab.models import Dataset, Imagery, Picture
 from monitor.lab.views.common import AdminRequest, page, paged, valid
 from monitor.lab.views.datasets import FILTERS, shown
+from monitor.system.storage import storage
 
 RECENT_FLIGHTS = 100
 
@@ -51,7 +54,8 @@ def save(request: AdminRequest, pk: int) -> HttpResponse:
 def view(request: AdminRequest, pk: int) -> HttpResponse:
     """The lab wrote this JPEG itself, so it is safe to decode here."""
     try:
-        data = view_of(get_object_or_404(Picture, id=pk).path).read_bytes()
+        with storage.open(get_object_or_404(Picture, id=pk).view_stored_as) as file:
+            data = file.read()
     except FileNotFoundError as error:
         raise Http404 from error
     if "small" in request.GET:
@@ -82,7 +86,9 @@ def add_frame(request: AdminRequest, pk: int, frame_id: int) -> HttpResponse:
     frame = get_object_or_404(verdicts.usable_frames(dataset.modality), id=frame_id)
     example = verdicts.example_of(frame, has_fire=True)
     try:
-        path = keep(example.path.read_bytes(), example.path.name, example.modality, dataset.folder)
+        with frame.still.open() as file, TemporaryDirectory() as scratch:
+            path = keep(file.read(), example.path.name, example.modality, Path(scratch))
+            storage.take_in(path.parent, dataset.stored_as)
     except (OSError, UnreadableMedia) as error:
         raise LabError(f"The frame's file cannot be copied: {error}") from error
     if not (picture := dataset.pictures.filter(file=path.name).first()):

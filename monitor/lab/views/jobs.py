@@ -1,5 +1,3 @@
-import shutil
-
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -35,7 +33,7 @@ def start(request: AdminRequest) -> HttpResponse:
         given["datasets"],
         **{key: given[key] for key in ("kind", "role", "epochs")},
         name=given["name"] or f"{given['kind']} {timezone.localtime():%Y-%m-%d %H:%M}",
-        start_from=str(form.start.folder),
+        start_version=form.start.promotion and form.start.promotion.version,
         learnt=form.start.learnt,
         nominal_s=form.estimate.nominal_s,
         remaining_s=form.estimate.seconds,
@@ -60,8 +58,8 @@ def answer(request: AdminRequest, pk: int) -> HttpResponse:
 
 def cancel(request: AdminRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, id=pk)
-    if job.move(Status.QUEUED, Status.ASKING, status=Status.CANCELLED) and not job.is_training:
-        shutil.rmtree(job.folder, ignore_errors=True)
+    if job.move(Status.QUEUED, Status.ASKING, status=Status.CANCELLED):
+        job.drop_upload()
     job.move(Status.RUNNING, status=Status.CANCELLED)  # the trainer sees this, and clears up
     return redirect(job)
 
@@ -76,5 +74,5 @@ def discard(request: AdminRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, id=pk)
     if not Job.objects.filter(id=pk, status__in=[Status.CANCELLED, Status.FAILED]).delete()[0]:
         raise LabError("Only a job that has failed or been cancelled can be discarded.")
-    shutil.rmtree(job.folder, ignore_errors=True)
+    job.drop_upload()
     return redirect("lab:jobs")

@@ -1,4 +1,3 @@
-import shutil
 import zipfile
 from typing import IO
 
@@ -9,16 +8,18 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import slugify
 
 from inference.lab.errors import LabError
+from monitor.ingest import promoted
 from monitor.lab import promoting, serving
 from monitor.lab.forms import CompareForm, ModelUploadForm
 from monitor.lab.models import Job, Promotion, Version
 from monitor.lab.views.common import AdminRequest, page, paged, queue_upload, zip_download
+from monitor.system.storage import storage
 
 HISTORY = 20
 
 
 def overview(request: AdminRequest) -> HttpResponse:
-    reports, served = serving.reports(), serving.served()
+    reports, served = promoted.reports(), serving.served()
     active = [each.promotion.version_id for each in served.values() if each.promotion]
     return page(
         request,
@@ -92,12 +93,12 @@ def package(request: AdminRequest, pk: int) -> HttpResponseBase:
 
 def delete(request: AdminRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(Version, id=pk)
-    folder = version.folder
+    storage.check()
     with serving.changing():
         if version.promotions.exists():
             raise LabError(f"{version} has been promoted, so it is kept as a record of what raised alerts.")
         version.jobs.filter(status__in=Job.ACTIVE).update(status=Job.Status.CANCELLED)
         version.delete()
-    shutil.rmtree(folder, ignore_errors=True)
+    storage.delete_all(version.stored_as)
     messages.success(request, f"Deleted {version}.")
     return redirect("lab:models")

@@ -1,1 +1,1 @@
-"""A backup is a folder: the rows, a copy of the data folder, and a manifest that is written last."""
+"""A backup is a folder: the rows, the stored files, the rest of the data folder, and last a manifest."""

@@ -1,4 +1,4 @@
-"""Copying the data folder out and back. Whatever is in it goes, except what only a running process needs."""
+"""Copying the data folder out and back. Whatever is in it goes, except stored files and what only a process needs."""
 
 import os
 import shutil
@@ -14,8 +14,8 @@ from monitor.operations.backup.manifest import BackupError, Contents, holds
 
 SET_ASIDE = "replaced"
 LEFT_OUT = (
-    *("*.lock", "*.sqlite3", "*.sqlite3-*", "address", "broker", "exercise.stop"),
-    *("lab/scratch", "lab/workers", "lost+found", "*/lost+found", "spool", SET_ASIDE),
+    *("*.lock", "*.sqlite3", "*.sqlite3-*", "address", "broker", "cache", "exercise.stop"),
+    *("lab/scratch", "media", "lost+found", "*/lost+found", "spool", SET_ASIDE),
 )
 
 
@@ -30,7 +30,7 @@ def copy_out(folder: Path, earlier: Path | None) -> Contents:
             (folder / name).mkdir()
             contents.folders.append(name)
         else:
-            with suppress(FileNotFoundError):  # such as a transfer that has ended since it was listed
+            with suppress(FileNotFoundError):  # such as the checkpoint of a job that has ended since it was listed
                 contents.files[name] = _copy(path, folder / name, earlier and earlier / name)
     return contents
 
@@ -42,16 +42,6 @@ def in_the_way(contents: Contents) -> list[str]:
         for name, path in _entries()
         if (target != contents.links.get(name) if (target := _link_target(path)) else _differs(name, path, contents))
     ]
-
-
-def check_room(contents: Contents, folder: Path, replaced: list[str]) -> None:
-    names = {
-        name for name in contents.files if not (settings.DATA_DIR / name).exists()
-    } | contents.files.keys() & replaced
-    needed = sum((folder / name).stat().st_size for name in names)
-    free = shutil.disk_usage(settings.MEDIA_ROOT if settings.MEDIA_ROOT.exists() else settings.DATA_DIR).free
-    if needed > free:
-        raise BackupError(f"Its files need {needed / 1e9:.1f} GB, and the data folder has {free / 1e9:.1f} GB free.")
 
 
 def set_aside(names: list[str], folder: Path) -> None:
@@ -77,7 +67,7 @@ def copy_in(contents: Contents, folder: Path) -> None:
 
 
 def _entries(within: str = "") -> Iterator[tuple[str, Path]]:
-    """Each folder before what it holds. A link that leads elsewhere, as to pictures on a larger disk, is followed."""
+    """Each folder before what it holds. A link that leads elsewhere, as to a larger disk, is followed."""
     children = []
     with suppress(FileNotFoundError):
         children = sorted(Path(settings.DATA_DIR, within).iterdir())

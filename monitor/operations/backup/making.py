@@ -8,8 +8,8 @@ from django.utils import timezone
 from filelock import FileLock
 
 from inference.serving.package import sha256_of
-from monitor.operations.backup import files, rows, schema
-from monitor.operations.backup.manifest import FILES, MANIFEST, ROWS, BackupError, Manifest
+from monitor.operations.backup import files, rows, schema, stored
+from monitor.operations.backup.manifest import FILES, MANIFEST, ROWS, STORED, BackupError, Manifest
 
 
 def files_lock() -> FileLock:
@@ -37,11 +37,12 @@ def back_up(folder: Path, earlier: Path | None = None) -> tuple[Manifest, list[s
         with rows.one_moment():
             made_at, migrations = timezone.now(), schema.applied()
             tables = schema.tables_after(migrations)
-            count, stored = rows.dump(tables, folder / ROWS), rows.stored_files(tables)
+            count, named = rows.dump(tables, folder / ROWS), rows.stored_files(tables)
         contents = files.copy_out(folder / FILES, earlier and earlier / FILES)
+        contents.stored = stored.copy_out(folder / STORED, earlier and earlier / STORED)
     manifest = Manifest(
         made_at=made_at, migrations=migrations, rows=count, rows_sha256=sha256_of(folder / ROWS), contents=contents
     )
     (folder / MANIFEST).write_text(manifest.model_dump_json(), "utf-8")
     os.sync()  # its disk may be unplugged next
-    return manifest, sorted({f"{settings.MEDIA_ROOT.name}/{name}" for name in stored} - contents.files.keys())
+    return manifest, sorted(named - contents.stored.keys())

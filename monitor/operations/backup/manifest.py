@@ -8,6 +8,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ValidationError
 from inference.serving.package import sha256_of
 
 MANIFEST, ROWS, FILES = "manifest.json", "rows.jsonl.gz", "files"
+STORED = f"{FILES}/media"
 
 Migration = tuple[str, str]
 
@@ -33,6 +34,12 @@ class Contents(BaseModel):
     links: dict[Inside, Inside] = {}
     """Listed and not copied, because the disks that backups go to often have no links."""
     folders: list[Inside] = []
+    stored: dict[Inside, str] = {}
+    """The SHA-256 of each file in storage, by its name there."""
+
+    @property
+    def count(self) -> int:
+        return len(self.files) + len(self.stored)
 
 
 class Manifest(BaseModel):
@@ -55,6 +62,7 @@ class Manifest(BaseModel):
 
     def verify(self, folder: Path) -> None:
         copies = {folder / FILES / name: digest for name, digest in self.contents.files.items()}
+        copies |= {folder / STORED / name: digest for name, digest in self.contents.stored.items()}
         for path, digest in {folder / ROWS: self.rows_sha256, **copies}.items():
             if not holds(path, digest):
                 raise BackupError(f"The backup is damaged: {path} is missing or has changed.")

@@ -1,7 +1,9 @@
 """Putting a backup back. The database changes in one transaction, and no file is deleted."""
 
 import os
+import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -13,14 +15,16 @@ from monitor.dispatch import briefings
 from monitor.dispatch.models import Cursor
 from monitor.ingest import health
 from monitor.ingest.models import Heartbeat
+from monitor.ingest.promoted import served_options
 from monitor.live import log
 from monitor.live.models import Event
-from monitor.operations.backup import files, rows, schema
+from monitor.operations.backup import files, rows, schema, stored
 from monitor.operations.backup.making import check_is_apart
-from monitor.operations.backup.manifest import FILES, ROWS, BackupError, Manifest
+from monitor.operations.backup.manifest import FILES, ROWS, STORED, BackupError, Contents, Manifest
 from monitor.system.address import recorded_address
 from monitor.system.database import migration_lock
 from monitor.system.secret import make_data_dir
+from monitor.transfer.models import Transfer
 
 # What a site holds that has been started and never used.
 UNUSED_TABLES = {
@@ -29,6 +33,8 @@ UNUSED_TABLES = {
     "dispatch.Cursor",
     "dispatch.Outage",
     "ingest.Heartbeat",
+    "ingest.WorkerReport",
+    "lab.Presence",
 }
 UNUSED_FILES = {"secret_key"}
 
@@ -41,11 +47,12 @@ def restore(folder: Path, replace: bool = False) -> tuple[Manifest, Path | None]
     make_data_dir(settings.DATA_DIR)
     _check_is_stopped()
     with migration_lock():  # whatever is started meanwhile waits
-        in_the_way = files.in_the_way(manifest.contents)
-        if not replace and (found := _table_in_use() or min({*in_the_way} - UNUSED_FILES, default=None)):
+        in_the_way, in_storage = files.in_the_way(manifest.contents), stored.in_the_way(manifest.contents.stored)
+        used = {*in_the_way, *in_storage} - UNUSED_FILES
+        if not replace and (found := _table_in_use() or min(used, default=None)):
             raise BackupError(f"This site already holds data ({found}). To put the backup in its place, add --replace.")
         manifest.verify(folder)
-        files.check_room(manifest.contents, folder / FILES, in_the_way)
+        check_room(manifest.contents, folder, {*in_the_way, *in_storage})
         aside = settings.DATA_DIR / files.SET_ASIDE / f"{timezone.now():%Y%m%dT%H%M%S.%f}"
         # SQLite alters tables inside a transaction only if its checks were turned off before it began.
         with connection.constraint_checks_disabled(), transaction.atomic():
@@ -53,11 +60,32 @@ def restore(folder: Path, replace: bool = False) -> tuple[Manifest, Path | None]
             rows.load(tables, folder / ROWS)
             call_command("migrate", verbosity=0, skip_checks=True)
             Heartbeat.objects.all().delete()
+            Transfer.objects.filter(upload=None).delete()
             _tell_consoles_to_reload()
             files.set_aside(in_the_way, aside)
             files.copy_in(manifest.contents, folder / FILES)
+            shutil.rmtree(settings.DATA_DIR / "cache", ignore_errors=True)
+            stored.set_aside(in_storage, aside / settings.MEDIA_ROOT.name)
+            stored.copy_in(manifest.contents.stored, folder / STORED)
             os.sync()
-    return manifest, aside if {*in_the_way} - UNUSED_FILES else None
+    with suppress(OSError):
+        served_options()  # for `detect`
+    return manifest, aside if used else None
+
+
+def check_room(contents: Contents, folder: Path, replaced: set[str]) -> None:
+    """How much a bucket can take is not known."""
+    paths = [
+        folder / FILES / name for name in contents.files if name in replaced or not (settings.DATA_DIR / name).exists()
+    ]
+    if not settings.S3_URL:
+        paths += [
+            folder / STORED / name for name in stored.lacking(contents.stored) | replaced & contents.stored.keys()
+        ]
+    needed = sum(path.stat().st_size for path in paths)
+    free = shutil.disk_usage(settings.MEDIA_ROOT if settings.MEDIA_ROOT.exists() else settings.DATA_DIR).free
+    if needed > free:
+        raise BackupError(f"Its files need {needed / 1e9:.1f} GB, and the data folder has {free / 1e9:.1f} GB free.")
 
 
 def _check_is_stopped() -> None:

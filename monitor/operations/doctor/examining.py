@@ -6,13 +6,19 @@ from django.db import DatabaseError
 
 from monitor.operations.doctor import field, machine
 from monitor.operations.doctor.findings import Finding, Grade
+from monitor.system.storage import StorageUnavailableError
 
 Checks = dict[str, Callable[[], Iterator[Finding]]]
 
 
 def examine(places: Sequence[field.Place]) -> Iterator[tuple[str, Finding]]:
     """Each finding, with its subject."""
-    alone: Checks = {"disk": machine.disk, "models": machine.models, "broker": machine.broker}
+    alone: Checks = {
+        "disk": machine.disk,
+        "storage": machine.stored_files,
+        "models": machine.models,
+        "broker": machine.broker,
+    }
     with_database: Checks = {
         "database": machine.database,
         "processes": machine.processes,
@@ -27,7 +33,10 @@ def examine(places: Sequence[field.Place]) -> Iterator[tuple[str, Finding]]:
             yield subject, Finding(Grade.FAILED, str(error), "Correct that setting.")
     try:
         for subject, check in with_database.items():
-            yield from ((subject, finding) for finding in check())
+            try:
+                yield from ((subject, finding) for finding in check())
+            except StorageUnavailableError:
+                yield subject, Finding(Grade.FAILED, "It was not checked.", "Mend the storage first.")
     except (DatabaseError, OSError) as error:
         fix = "Start PostgreSQL, or correct DATABASE_URL or EMBERWATCH_DATA_DIR. If it is damaged, restore a backup."
         yield (

@@ -10,6 +10,7 @@ from monitor.accounts.links import first_admin_path
 from monitor.maps.archives import ArchiveError, inspect_archive
 from monitor.maps.models import ElevationModel, MapFile, OfflineMap
 from monitor.operations.doctor.findings import Finding, Grade
+from monitor.system.storage import StorageUnavailableError, storage
 
 Place = tuple[float, float]
 
@@ -21,7 +22,7 @@ def terrain(places: Sequence[Place]) -> Iterator[Finding]:
     usable: list[Path] = []
     for model in ElevationModel.objects.all():
         try:
-            geo.ElevationModel(path := Path(model.file.path))
+            geo.ElevationModel(path := storage.local_path(str(model.file)))
             usable.append(path)
         except geo.TerrainError as error:
             yield Finding(Grade.FAILED, str(error), "Delete it under Elevation models at /admin/, and add it again.")
@@ -38,9 +39,11 @@ def base_map(places: Sequence[Place]) -> Iterator[Finding]:
     usable = []
     for model in OfflineMap.objects.all():
         try:
-            with model.file.open() as file:
+            with storage.open(str(model.file)) as file:
                 inspect_archive(file, file.size)
             usable.append(model)
+        except StorageUnavailableError:
+            raise
         except (ArchiveError, OSError) as error:
             yield Finding(
                 Grade.FAILED, f"{model}: {error}", "Delete it under Offline maps at /admin/, and add it again."

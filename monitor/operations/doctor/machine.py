@@ -1,11 +1,13 @@
 """What must hold for any frame to be analysed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from queue import Empty
 from tempfile import TemporaryFile
 
 from django.conf import settings
-from django.db import connection
+from django.core.files.base import ContentFile
+from django.db import DatabaseError, connection
 from kombu.exceptions import KombuError
 from redis import RedisError
 
@@ -15,10 +17,12 @@ from monitor.celery import app
 from monitor.ingest import health
 from monitor.ingest.configuration import pipeline_options
 from monitor.ingest.limits import check_room
+from monitor.ingest.promoted import served_options
 from monitor.operations.doctor.findings import Finding, Grade
 from monitor.system.database import migrate
 from monitor.system.disk import disk_warning, free_bytes
 from monitor.system.secret import make_data_dir
+from monitor.system.storage import new_key, storage
 
 FREE_SPACE = "Free some space, or let clear frames expire under Retention at /admin/."
 
@@ -41,9 +45,26 @@ def disk() -> Iterator[Finding]:
         yield Finding(Grade.WARNING, low, FREE_SPACE) if (low := disk_warning()) else Finding(Grade.OK, f"{free}.")
 
 
+def stored_files() -> Iterator[Finding]:
+    """It does all that the site will need to."""
+    try:
+        storage.check()
+        name = storage.save(f"doctor-{new_key()}", ContentFile(b"Are you there?"))
+        storage.local_path(name).read_bytes()
+        storage.listdir("")
+        storage.delete(name)
+    except OSError as error:
+        fix = "Check EMBERWATCH_S3_URL and its keys." if settings.S3_URL else "Make the data folder's `media` writable."
+        yield Finding(Grade.FAILED, str(error), fix)
+    else:
+        yield Finding(Grade.OK, f"Files can be stored in {storage}, read and deleted.")
+
+
 def models() -> Iterator[Finding]:
     """They are loaded and run as a worker would: in a child, which may crash."""
     options = pipeline_options()
+    with suppress(DatabaseError, OSError):  # which have findings of their own
+        options = served_options()
     analyser = Analyser(options, settings.ANALYSIS_DEADLINE_S)
     try:
         versions = [package.card.version for package in installed_packages(options.models_dir).values()]

@@ -25,7 +25,7 @@ class BucketStorage(S3Storage, SiteStorage):
     # boto3's own are five tries of a minute each, long after a drone has given up.
     client_config = Config(
         connect_timeout=2,
-        read_timeout=10,
+        read_timeout=5,
         retries={"mode": "standard", "total_max_attempts": 2},
         max_pool_connections=32,
         s3={"addressing_style": "path"},

@@ -2,7 +2,6 @@ import signal
 from contextlib import suppress
 from typing import Any
 
-from monitor.lab.presence import trainer_lock
 from monitor.lab.trainer.loop import Trainer
 from monitor.system.database import DatabaseCommand
 from monitor.system.supervisor import stop_with_supervisor
@@ -15,5 +14,5 @@ class Command(DatabaseCommand):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             stop_with_supervisor()
-            with trainer_lock().acquire(poll_interval=0.5):
+            while True:
                 Trainer().work()

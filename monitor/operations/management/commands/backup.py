@@ -10,7 +10,7 @@ from monitor.operations.backup.manifest import BackupError
 
 
 class Command(BaseCommand):
-    help = "Copies the database and the data folder into a new folder. The site may be running."
+    help = "Copies the database and the site's files into a new folder. The site may be running."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ class Command(BaseCommand):
             made, lost = back_up(folder, link_to)
         except (BackupError, DatabaseError, OSError) as error:
             raise CommandError(f"No backup was made. {error}") from error
-        self.stdout.write(f"Backed up {made.rows} rows and {len(made.contents.files)} files to {folder}.")
+        self.stdout.write(f"Backed up {made.rows} rows and {made.contents.count} files to {folder}.")
         self.stdout.write("It holds the site's secrets. Keep it as safe as the server.")
         if lost:
-            self.stderr.write(f"Missing from the data folder, and so not backed up: {len(lost)}, such as {lost[0]}.")
+            self.stderr.write(f"Missing from storage, and so not backed up: {len(lost)}, such as {lost[0]}.")

@@ -23,7 +23,7 @@ class Command(BaseCommand):
         except (BackupError, DatabaseError, OSError) as error:
             raise CommandError(f"The backup was not restored. {error}") from error
         self.stdout.write(
-            f"Restored {made.rows} rows and {len(made.contents.files)} files, as of {made.made_at:%Y-%m-%d %H:%M} UTC."
+            f"Restored {made.rows} rows and {made.contents.count} files, as of {made.made_at:%Y-%m-%d %H:%M} UTC."
         )
         if aside:
             self.stdout.write(f"Files that the backup does not hold were moved to {aside}.")
