@@ -17,13 +17,15 @@ _TOKEN = re.compile(
 )
 _SYNTAX = ("x:", "rdf:", "xml:", "xmlns:")
 _DEEPEST = 16
+_NO_CHARACTER = re.compile(r"&#\d{20,}")  # `unescape` fails on thousands of digits
 
 
 def flatten(packet: str) -> dict[str, str]:
     """Tags keyed `prefix:Name`, or `prefix:Struct/Field`. The items of a list are joined with commas."""
     tags: dict[str, str] = {}
     path: list[str] = []
-    for token in _TOKEN.finditer(packet.partition("</rdf:RDF>")[0]):  # kilobytes of padding follow
+    content = packet.partition("</rdf:RDF>")[0]  # kilobytes of padding follow
+    for token in _TOKEN.finditer(_NO_CHARACTER.sub("&#0", content)):
         if token["open"]:
             path.append(token["open"])
         elif token["close"]:

@@ -12,7 +12,7 @@ _NUMBER = r"[-+]?\d{1,9}+(?:\.\d++)?+"
 _NAMED = re.compile(r"\b([a-z_]++) *: *([-+]?\d{1,9}+(?:[.,]\d++)?+)(?=[\]\s,])")
 _HEIGHT = re.compile(rf"(?<![\w.])(?:BAROMETER *:|Hb *:|ReH *:|H[ :]) *({_NUMBER})(?: ?(m|M|ft?)\b|(?=[\s,]))")
 _GROUP = re.compile(r"\b(GPS|RTK|HOME|[FG]\.PRY) *\(([^()]*)\)")
-_MEMBER = re.compile(rf"\s*(?:([NSEW]) *:? *)?({_NUMBER}) *(\D*?)\s*")
+_MEMBER = re.compile(rf"\s*+(?:([NSEW]) *+:? *+)?({_NUMBER})(\D*+)")
 _CLOCK = re.compile(r"(\d{4})[-./](\d\d?)[-./](\d\d?)[ T]+(\d\d?):(\d\d):(\d\d)(?:[.,](\d{1,6})(?:,(\d{3}))?)?")
 _ZOOM = re.compile(rf"DZOOM +({_NUMBER})(?=[\s,])")
 
@@ -53,7 +53,8 @@ def read_cue(text: str) -> Fix:
 
 def _members(inside: str) -> list[Member]:
     matches = (_MEMBER.fullmatch(part) for part in inside.replace(".-", ".").split(","))  # Autel: -117.-9605
-    return [(match[1] or "", float(match[2]), match[3]) if match else _ABSENT for match in matches] + [_ABSENT] * 2
+    members = [(match[1] or "", float(match[2]), match[3].strip()) if match else _ABSENT for match in matches]
+    return [*members, _ABSENT, _ABSENT]
 
 
 def _position(members: list[Member], lat_first: bool) -> tuple[float, float] | tuple[None, None]:

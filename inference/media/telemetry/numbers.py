@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from inference.media.telemetry.table import Cell
 
 _SPACING = re.compile(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}\N{DEGREE SIGN}]")
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 

@@ -12,7 +12,7 @@ from inference.media.telemetry.fix import Fix
 
 _TIME = r"(\d{1,3}):(\d\d):(\d\d(?:[,.]\d{1,6})?)"
 _SRT_START = re.compile(rf"{_TIME}\s*-->\s*[\d:,.]*")
-_ASS_START = re.compile(rf"Dialogue:[^,]*,{_TIME},")
+_ASS_START = re.compile(rf"Dialogue:[^,]{{0,40}},{_TIME},")
 _UNTIMED_START = re.compile(r"(?:^|(?<=[\r\n]))[ \t]*\d+[ \t]*[\r\n]")
 _UNTIMED_CONTENT = re.compile(r"\[latitude\s*:|GPS\s*\(")
 

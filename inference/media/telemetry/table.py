@@ -14,7 +14,7 @@ LATITUDE = ("latitude", "lat", "osdlatitude")
 LONGITUDE = ("longitude", "lon", "lng", "long", "osdlongitude")
 
 _SEPARATORS = ",;\t|"
-_TITLE_ROWS = 40
+_TITLE_ROWS, _MOST_COLUMNS = 40, 2000
 _UNIT = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]]|[_ ](m|ft|feet|meters|metres|s|ms|deg|utc))")
 _BLANKS = {"", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "na", "nan", "none", "null"}
 
@@ -74,7 +74,8 @@ def find_header(text: str) -> tuple[str, Table] | None:
         except csv.Error:
             continue
         for line, cells in rows:
-            header = Table(line, [Column.titled(index, title[:80]) for index, title in enumerate(cells)], [])
+            titles = enumerate(cells[:_MOST_COLUMNS])
+            header = Table(line, [Column.titled(index, title[:80]) for index, title in titles], [])
             if header.find(*LATITUDE) and header.find(*LONGITUDE):
                 return separator, header
     return None

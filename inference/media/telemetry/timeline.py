@@ -1,7 +1,7 @@
 """When each row of a flight log was recorded."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, datetime, timedelta
 
 from inference.media.errors import UnreadableMedia
 from inference.media.telemetry.clocks import read_clocks
@@ -66,7 +66,11 @@ def _clock_cells(table: Table) -> list[Cell | None]:
 
 def _with_seconds_restored(moments: list[Moment]) -> list[Moment]:
     """Spreadsheets save whole minutes by default. The row where the minute turns ties the clock to the offsets."""
-    starts = [clock - timedelta(seconds=offset) for offset, clock in moments if clock and offset is not None]
+    starts = [
+        clock - timedelta(seconds=offset)
+        for offset, clock in moments
+        if clock and offset is not None and MINYEAR < clock.year < MAXYEAR  # those two mean that it is not set
+    ]
     if not starts:
         return moments
     start = max(starts)

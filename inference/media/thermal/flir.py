@@ -37,7 +37,8 @@ def _records(container: bytes) -> dict[int, bytes]:
     order = ">" if 100 <= version < 200 else "<"  # DJI's XT family writes it little-endian
     start, count = struct.unpack_from(f"{order}II", container, 24)
     entries = struct.iter_unpack(f"{order}H10xII12x", container[start : start + 32 * count])
-    return {kind: container[at : at + size] for kind, at, size in entries if kind in (RAW_DATA, CAMERA_INFO)}
+    places = {kind: slice(at, at + size) for kind, at, size in entries if kind in (RAW_DATA, CAMERA_INFO)}
+    return {kind: container[place] for kind, place in places.items()}
 
 
 def _byte_order(record: bytes) -> str:

@@ -1,6 +1,6 @@
 from datetime import datetime, timedelta
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Any
 
 import shapely
 from django.db.models import QuerySet
@@ -16,7 +16,7 @@ from monitor.accounts.models import User
 from monitor.incidents.filters import Moment, Words
 from monitor.incidents.models import Zone
 from monitor.incidents.steps import ConflictError
-from monitor.incidents.zones.files import MOST_BYTES, Named, ZoneError, checked_area, read_zones
+from monitor.incidents.zones.files import MOST_BYTES, MOST_CORNERS, Named, ZoneError, checked_area, read_zones
 from monitor.live import log
 
 router = Router(tags=["Zones"])
@@ -33,7 +33,9 @@ class Terms(Schema):
 
 
 class Drawn(Terms):
-    corners: Annotated[list[tuple[FiniteFloat, FiniteFloat]], Field(min_length=3, description="Longitude, latitude")]
+    corners: list[tuple[FiniteFloat, FiniteFloat]] = Field(
+        min_length=3, max_length=MOST_CORNERS, description="Longitude, latitude"
+    )
 
 
 class ZoneOut(Schema):

@@ -2,12 +2,12 @@
 
 import json
 import re
-import zipfile
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import shapely
 from defusedxml import ElementTree
@@ -17,6 +17,7 @@ from shapely.geometry.base import BaseGeometry
 
 MOST_BYTES, MOST_ZONES, MOST_CORNERS = 5_000_000, 200, 5000
 WIDEST_DEG = 2
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RuntimeError, ParseError, ShapelyError)
 
 
 class ZoneError(ValueError):
@@ -39,14 +40,14 @@ def read_zones(content: bytes) -> list[Named]:
         found = list(_from_kml(ElementTree.fromstring(content)) if is_xml else _from_geojson(json.loads(content)))
     except ZoneError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, RuntimeError, ParseError, ShapelyError) as error:
+    except _MALFORMED as error:
         raise ZoneError(f"It cannot be read as GeoJSON or KML: {error}") from error
-    zones = [Named(name, checked_area(area, name)) for name, area in found if _polygons(area)]
+    zones = [(name, area) for name, area in found if _polygons(area)]
     if not 0 < len(zones) <= MOST_ZONES:
         raise ZoneError(
             f"It must hold from 1 to {MOST_ZONES} polygons, and holds {len(zones)}. Points and lines have no inside."
         )
-    return zones
+    return [Named(name, checked_area(area, name)) for name, area in zones]
 
 
 def checked_area(geometry: BaseGeometry, name: str) -> shapely.MultiPolygon:
@@ -68,10 +69,12 @@ def _polygons(geometry: BaseGeometry) -> list[shapely.Polygon]:
 
 def _unzipped(content: bytes) -> bytes:
     try:
-        with zipfile.ZipFile(BytesIO(content)) as archive:
-            name = next(name for name in archive.namelist() if name.lower().endswith(".kml"))
-            return archive.open(name).read(MOST_BYTES + 1)
-    except (zipfile.BadZipFile, zlib.error, EOFError, StopIteration) as error:
+        with ZipFile(BytesIO(content)) as archive:
+            # KMZ allows no other compression, and Python would expand any other without limit.
+            usable = (each for each in archive.infolist() if each.compress_type in (ZIP_STORED, ZIP_DEFLATED))
+            kml = next(each for each in usable if each.filename.lower().endswith(".kml"))
+            return archive.open(kml).read(MOST_BYTES + 1)
+    except (BadZipFile, zlib.error, EOFError, StopIteration) as error:
         raise ZoneError("It is an archive, but no KML can be read from it.") from error
 
 
@@ -85,6 +88,8 @@ def _from_geojson(document: dict[str, Any]) -> Iterator[tuple[str, BaseGeometry]
 
 def _from_kml(root: Element) -> Iterator[tuple[str, BaseGeometry]]:
     for placemark in root.iterfind(".//{*}Placemark"):
+        if placemark.find(".//{*}Placemark") is not None:
+            raise ZoneError("It has a Placemark inside a Placemark, which KML does not allow.")
         polygons = [
             shapely.Polygon(_rings(polygon, "outer")[0], _rings(polygon, "inner"))
             for polygon in placemark.iterfind(".//{*}Polygon")
@@ -93,6 +98,6 @@ def _from_kml(root: Element) -> Iterator[tuple[str, BaseGeometry]]:
 
 
 def _rings(polygon: Element, side: str) -> list[list[tuple[float, ...]]]:
-    lists = polygon.iterfind(f"{{*}}{side}BoundaryIs//{{*}}coordinates")
-    corners = (re.sub(r"\s*,\s*", ",", each.text or "").split() for each in lists)
+    lists = polygon.iterfind(f"{{*}}{side}BoundaryIs/*/{{*}}coordinates")
+    corners = (",".join(map(str.strip, (each.text or "").split(","))).split() for each in lists)
     return [[tuple(map(float, corner.split(",")[:2])) for corner in ring] for ring in corners]
