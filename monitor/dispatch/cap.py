@@ -6,6 +6,7 @@ different content is recorded as an edition, with an identifier of its own.
 
 import hashlib
 from datetime import UTC
+from itertools import pairwise
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import Element
 
@@ -20,7 +21,11 @@ from monitor.ingest.models import Realm
 from monitor.live import log
 
 SEVERITIES = {"low": "Minor", "medium": "Moderate", "high": "Severe"}
-CERTAINTIES = {Standing.CONFIRMED: "Observed", Standing.OUT: "Observed", Standing.FALSE_ALARM: "Unlikely"}
+# Any other is Unknown. CAP's Possible would claim that a fire is less likely than not.
+CERTAINTIES = {
+    **dict.fromkeys([Standing.CONFIRMED, Standing.OUT], "Observed"),
+    **dict.fromkeys([Standing.FALSE_ALARM, Standing.KNOWN_BURN], "Unlikely"),
+}
 CANCELLED = (Standing.FALSE_ALARM, Standing.KNOWN_BURN, Standing.CLOSED)
 
 
@@ -36,7 +41,7 @@ def alert(incident_id: int) -> bytes:
     add(root, "sender", sender)
     add(root, "sent", _sent(edition))
     add(root, "status", "Exercise" if facts.realm == Realm.EXERCISE else "Actual")
-    add(root, "msgType", "Cancel" if facts.standing in CANCELLED else "Update" if earlier else "Alert")
+    add(root, "msgType", "Cancel" if edition.cancels else "Update" if earlier else "Alert")
     add(root, "scope", "Restricted")
     add(root, "restriction", "For fire agencies. Not a public warning.")
     if facts.realm == Realm.EXERCISE:
@@ -55,7 +60,7 @@ def _info(facts: Facts) -> Element:
     burning = facts.standing.is_live or facts.standing == Standing.MERGED
     add(info, "urgency", "Immediate" if burning and facts.realm != Realm.ARCHIVE else "Past")
     add(info, "severity", SEVERITIES[facts.severity])
-    add(info, "certainty", CERTAINTIES.get(facts.standing, "Possible"))
+    add(info, "certainty", CERTAINTIES.get(facts.standing, "Unknown"))
     add(info, "headline", wording.headline(facts))
     add(info, "description", wording.description(facts))
     if link := wording.link(facts):
@@ -70,10 +75,15 @@ def _info(facts: Facts) -> Element:
 
 
 def _editions(facts: Facts, digest: str) -> list[CapEdition]:
+    """The present one, after those that it refers to. Only what was sent can be cancelled, and a fire that returns
+    after that is a new alert: a receiver has nothing left to update.
+    """
     editions = list(CapEdition.objects.filter(incident=facts.id).order_by("id"))
     if not editions or editions[-1].digest != digest:
-        editions.append(CapEdition.objects.create(incident_id=facts.id, digest=digest))
-    return editions
+        cancels = bool(editions) and facts.standing in CANCELLED
+        editions.append(CapEdition.objects.create(incident_id=facts.id, digest=digest, cancels=cancels))
+    returns = [at for at, (old, new) in enumerate(pairwise(editions), 1) if old.cancels and not new.cancels]
+    return editions[max(returns, default=0) :]
 
 
 def _identifier(facts: Facts, edition: CapEdition) -> str:

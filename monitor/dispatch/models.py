@@ -159,6 +159,7 @@ class CapEdition(models.Model):
 
     incident = models.ForeignKey(Incident, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64)
+    cancels = models.BooleanField(default=False)
     sent_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

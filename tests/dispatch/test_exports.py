@@ -1,5 +1,7 @@
 import csv
 import json
+from dataclasses import replace
+from datetime import datetime
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
@@ -7,13 +9,14 @@ import pytest
 from lxml import html
 from PIL import Image
 
-from monitor.dispatch import api
+from monitor.dispatch import api, cot
 from monitor.dispatch.evidence import boxed_picture
+from monitor.dispatch.facts import facts_about
 from monitor.dispatch.models import CapEdition
 from monitor.exercise.removal import remove_exercises
 from monitor.fleet.models import Drone
 from monitor.incidents import actions, triage
-from monitor.incidents.models import Incident
+from monitor.incidents.models import Circle, Incident
 from tests.apps.scenes import bearing, ground, report, seen, under_the_drone
 from tests.dispatch.schemas import HOSTILE, valid
 
@@ -143,12 +146,37 @@ def test_cap_updates_and_cancels_what_it_handed_out(export, sight, operator):
     third = valid("cap", export("cap", fire))
 
     assert [(each.findtext("msgType"), each.findtext(".//certainty")) for each in (first, second, third)] == [
-        ("Alert", "Possible"),
+        ("Alert", "Unknown"),
         ("Update", "Observed"),
         ("Cancel", "Unlikely"),
     ]
     referred = [reference.split(",")[1] for reference in third.findtext("references").split()]
     assert referred == [first.findtext("identifier"), second.findtext("identifier")]
+
+
+def test_cap_cancels_only_what_was_sent_and_alerts_anew_of_a_fire_that_returns(export, sight, operator):
+    fire = sight(seen(ground()))
+    actions.claim(fire, operator)
+    messages = []
+    for verdict in ("false_alarm", "known_burn", "wildfire", "false_alarm"):
+        actions.judge(fire, operator, verdict, "Looked again")
+        messages.append(valid("cap", export("cap", fire)))
+    assert [(each.findtext("msgType"), len(each.findtext("references", "").split())) for each in messages] == [
+        ("Alert", 0),
+        ("Cancel", 1),
+        ("Alert", 0),
+        ("Cancel", 1),
+    ]
+    assert [each.findtext(".//urgency") for each in messages] == ["Past", "Past", "Immediate", "Past"]
+
+
+def test_every_cot_event_of_an_exercise_says_so_and_none_is_stale_before_it_starts(sight):
+    drill = sight(seen(ground()), sender=Drone.objects.create(name="Drill", is_exercise=True))
+    facts = replace(facts_about(drill.id), spot=Circle(39.21, -8.4, 30))
+    for content in (cot.spot_marker(facts), cot.withdrawal(facts), cot.chat("1", "Smoke", facts)):
+        event = valid("cot", content)
+        assert event.get("opex") == "e"
+        assert datetime.fromisoformat(event.get("stale")) >= datetime.fromisoformat(event.get("start"))
 
 
 def test_an_exercise_says_so_and_can_still_be_removed(export, sight, hook, destination_for, step, chief):

@@ -47,7 +47,7 @@ def _events(delivery: Delivery) -> list[bytes]:
     facts = Facts.from_json(delivery.facts) if delivery.facts else None
     if facts and (marker := cot.marker(facts, delivery.body)):
         return [marker, cot.spot_marker(facts) or b""]
-    chat = cot.chat(str(delivery.uid), f"{delivery.title}\n{delivery.body}")
+    chat = cot.chat(str(delivery.uid), f"{delivery.title}\n{delivery.body}", facts)
     return [cot.withdrawal(facts), chat] if facts and delivery.kind != Delivery.Kind.ALERT else [chat]
 
 
