@@ -70,8 +70,14 @@ else:
     DATABASES["default"]["ENGINE"] = "monitor.system.postgresql"
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
-        # The pool doubles its pause between attempts until `reconnect_timeout`, and the next request starts it afresh.
-        "pool": {"min_size": 1, "max_size": max(16, ANALYSERS + 2), "timeout": 10, "reconnect_timeout": 3},
+        "pool": {
+            "min_size": 1,
+            "max_size": max(16, ANALYSERS + 2),
+            "timeout": 10,
+            # Starting afresh every 3 s, or the pause between attempts would double to minutes.
+            "reconnect_timeout": 3,
+            "reconnect_failed": lambda pool: pool.check(),
+        },
         **DATABASES["default"].get("OPTIONS", {}),
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -82,6 +88,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS["ack_emulation"] = False  # two round trips a task, to guard what may be lost
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "monitor.live.layer.ForgivingLayer",

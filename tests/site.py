@@ -65,16 +65,21 @@ class Site:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def start(self, port=0):
+        """Returns once it listens, which is before it answers."""
+        with (self.folder / "log").open("a") as log:
+            earlier = self.log.count("Emberwatch is at")
+            command = [*self.command, "up", "--port", str(port)]
+            self.process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+        wait_for(lambda: self.log.count("Emberwatch is at") > earlier or self.process.poll() is not None, "the server")
+        assert self.process.poll() is None, self.log
+        self.url = self.http.base_url = re.findall(r"is at (\S+)/ ", self.log)[-1]
+
     @contextmanager
     def running(self):
-        with (self.folder / "log").open("w") as log:
-            self.process = subprocess.Popen(
-                [*self.command, "up", "--port", "0"], env=self.environment, cwd=self.folder, stdout=log, stderr=log
-            )
+        (self.folder / "log").write_text("")
         try:
-            wait_for(lambda: "Emberwatch is at" in self.log or self.process.poll() is not None, "the server")
-            assert self.process.poll() is None, self.log
-            self.url = self.http.base_url = re.search(r"is at (\S+)/ ", self.log)[1]
+            self.start()
             self.wait_until_healthy()
             yield self
         finally:
@@ -97,7 +102,11 @@ class Site:
         return next((child for child in children if subcommand in _arguments(child)), None)
 
     def analysers(self):
-        return [child for child in self.child("worker").children() if "--multiprocessing-fork" in _arguments(child)]
+        try:
+            children = worker.children() if (worker := self.child("worker")) else []
+        except psutil.NoSuchProcess:
+            return []
+        return [child for child in children if "--multiprocessing-fork" in _arguments(child)]
 
     def add_drone(self, name):
         return self.run("add_drone", name).split()[-1]
@@ -143,6 +152,13 @@ class Site:
 
 def next_event(socket, patience_s=PATIENCE_S):
     return json.loads(socket.recv(patience_s))
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def _arguments(process):

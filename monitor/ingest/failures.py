@@ -24,7 +24,7 @@ def count_crash(work: Upload | Part, cause: str) -> str | None:
     """Gives the work back, or else the error with which it must fail."""
     if work.crashes + 1 >= MOST_CRASHES:
         return f"Analysing this file {cause}, {MOST_CRASHES} times."
-    queue.release(work, crashes=work.crashes + 1, turn=work.turn + 1)
+    queue.put_off(work, crashes=work.crashes + 1)
     return None
 
 

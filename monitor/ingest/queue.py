@@ -7,12 +7,13 @@ conditional on that lease, so a worker that stalled past its lease cannot record
 import logging
 import uuid
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from monitor.fleet.models import Drone
 from monitor.ingest.models import Part, Status, Upload, Work
 from monitor.system import sql
 
@@ -66,8 +67,7 @@ def claim(live_only: bool = False) -> Upload | Part | None:
             lease=lease,
             until=_lease_end(),
         ):
-            with_sender = head.table.objects.select_related("drone" if head.table is Upload else "upload__drone")
-            return next(iter(with_sender.filter(id=head.id, lease=lease)), None)
+            return _claimed(head, lease)
     return None
 
 
@@ -91,6 +91,13 @@ def finish(work: Work, status: Status = Status.DONE, **changes: Any) -> bool:
 
 def release(work: Work, **changes: Any) -> None:
     finish(work, Status.QUEUED, **changes)
+
+
+def put_off(work: Work, **changes: Any) -> None:
+    """Gives it back. Live work goes behind all that waits, which may have been waiting for it."""
+    live = Upload.objects.filter(status=Status.QUEUED, is_bulk=False)
+    last = None if work.is_bulk else live.aggregate(turn=Max("turn"))["turn"]
+    release(work, turn=max(work.turn, last or 0) + 1, **changes)
 
 
 def requeue_abandoned() -> None:
@@ -124,6 +131,15 @@ def _head(table: Table, is_bulk: bool) -> Head | None:
 def _head_of_bulk() -> Head | None:
     heads = [_head(Part, is_bulk=True), _head(Upload, is_bulk=True)]
     return min(filter(None, heads), key=lambda head: head.turn, default=None)
+
+
+def _claimed(head: Head, lease: uuid.UUID) -> Upload | Part | None:
+    """As it is now: another worker may have had it since we looked."""
+    for work in sql.objects(head.table, "id = %(id)s AND lease = %(lease)s", id=head.id, lease=lease):
+        if isinstance(work, Upload) and work.drone_id:
+            (work.drone,) = sql.objects(Drone, "id = %(id)s", id=work.drone_id)
+        return cast(Upload | Part, work)
+    return None
 
 
 def _held(work: Work) -> QuerySet[Any]:

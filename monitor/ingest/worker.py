@@ -14,7 +14,7 @@ from functools import cache, partial
 from queue import SimpleQueue
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import InterfaceError, OperationalError, close_old_connections
 
 from inference.child import Analyser, ChildCrashedError, ChildUnavailableError
 from inference.jobs import SampleJob
@@ -68,13 +68,12 @@ class Worker:
                     analyser.options = replace(analyser.options, models_dir=None)
                 else:
                     self.stopping.wait(RESTART_PAUSE_S)
-            except (OperationalError, InterfaceError) as error:
-                logger.error("The database failed: %s", error)
+            except (OperationalError, InterfaceError, StorageUnavailableError) as error:
+                logger.error("Analysis must wait: %s", error)
             except Exception:
                 logger.exception("Taking work from the queue failed")
             finally:
-                if connection.vendor != "sqlite":  # to its pool. A new SQLite connection must parse the whole schema
-                    connection.close()
+                close_old_connections()
 
     def sweep_forever(self) -> None:
         """Each idle analyser looks at the queue without being told to, so no frame depends on the broker."""

@@ -5,7 +5,7 @@ The channel layer delivers at most once and forgets its groups, so it only makes
 
 import asyncio
 import logging
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -81,7 +81,8 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
     async def _send_new(self, events: list[dict[str, Any]]) -> None:
         for event in events:
             if event["seq"] > self._seq:
-                await self.send_json(event)
+                with suppress(OSError):  # the console has gone, and the server is about to say so
+                    await self.send_json(event)
                 self._seq = event["seq"]
 
     @database_sync_to_async  # type: ignore[untyped-decorator]

@@ -24,3 +24,7 @@ class ForgivingLayer(RedisChannelLayer):
     async def group_discard(self, group: str, channel: str) -> None:
         with suppress(RedisError):
             await super().group_discard(group, channel)
+
+    async def group_send(self, group: str, message: dict[str, Any]) -> None:
+        with suppress(RedisError):
+            await super().group_send(group, message)

@@ -1,5 +1,8 @@
+import errno
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import pytest
 from kombu import Connection
 
 from monitor.system.broker import Transport
@@ -23,6 +26,17 @@ def test_racing_readers_get_each_message_exactly_once(tmp_path):
             writer.put({"n": n})
 
     assert sorted(readers[0].result() + readers[1].result()) == list(range(COUNT))
+
+
+def test_a_full_disk_leaves_no_half_written_message(tmp_path, monkeypatch):
+    def write_text(path, *_):
+        path.touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", write_text)
+    with pytest.raises(OSError, match="No space"):
+        open_queue(tmp_path).put({"n": 1})
+    assert list((tmp_path / "work").iterdir()) == []
 
 
 def test_a_message_emptied_by_a_power_cut_does_not_stop_the_reader(tmp_path):

@@ -26,6 +26,16 @@ def test_a_drone_with_a_backlog_does_not_starve_another(drone, other_drone):
     assert list(iter(queue.claim, None)) == [backlog[1], newcomers[0], backlog[2], newcomers[1], *backlog[3:]]
 
 
+def test_no_task_is_sent_for_a_file_that_joins_a_backlog(drone, other_drone, django_capture_on_commit_callbacks):
+    def tasks_for(sender):
+        with django_capture_on_commit_callbacks() as callbacks:
+            queued(sender)
+        return callbacks.count(queue.wake_a_worker)
+
+    assert [tasks_for(drone) for _ in range(queue.BACKLOG + 2)] == [1] * queue.BACKLOG + [0, 0]
+    assert tasks_for(other_drone) == 1
+
+
 def test_a_worker_that_outlived_its_lease_cannot_record_a_second_result(drone):
     queued(drone)
     stalled = queue.claim()
@@ -51,6 +61,13 @@ def test_restarts_never_count_against_a_file_but_its_own_crashes_do(drone):
     assert (upload.status, upload.error) == ("failed", "Analysing this file crashed the analyser, 3 times.")
     assert failures.retry(upload)
     assert queue.claim().crashes == 0
+
+
+def test_a_file_that_hung_is_not_tried_again_before_those_that_it_held_up(drone):
+    hung, *held_up = (queued(drone) for _ in range(4))
+    failures.count_crash(queue.claim(), "took over 20 s")
+
+    assert list(iter(queue.claim, None)) == [*held_up, hung]
 
 
 def test_a_child_that_hangs_or_dies_is_replaced():

@@ -3,14 +3,7 @@ import signal
 import psutil
 import pytest
 
-from tests.site import PATIENCE_S, Site, wait_for
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from tests.site import PATIENCE_S, Site, is_gone, wait_for
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])

@@ -1,4 +1,4 @@
-import os
+import sys
 import threading
 from typing import Any
 
@@ -17,16 +17,17 @@ class Command(DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         stop_with_supervisor()
-        os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning is about pickled tasks, and these are JSON
         worker = this_worker()
         sweeper = threading.Thread(target=worker.sweep_forever, daemon=True)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # keep Django's
         signals.worker_shutting_down.connect(lambda **_: worker.stopping.set(), weak=False)
         sweeper.start()
+        consumer = app.Worker(pool_cls="threads", concurrency=settings.ANALYSERS, quiet=True)
         try:
-            app.Worker(pool_cls="threads", concurrency=settings.ANALYSERS, quiet=True).start()
+            consumer.start()
         finally:
             worker.stopping.set()
             sweeper.join()
             worker.stop_analysers()
             health.forget(worker.name)
+        sys.exit(consumer.exitcode)

@@ -1,0 +1,17 @@
+import json
+import subprocess
+from contextlib import contextmanager
+
+
+@contextmanager
+def asking(site):
+    """A function that calls those of inside.py, by name."""
+    command = [*site.command, "shell", "-v", "0", "-c", "from tests.faults.inside import serve; serve()"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=site.environment, cwd=site.folder, **pipes) as shell:
+
+        def ask(*question):
+            print(json.dumps(question), file=shell.stdin, flush=True)
+            return json.loads(shell.stdout.readline())
+
+        yield ask
