@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import django
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.urls import get_resolver, re_path
+from django.urls import re_path
 
 
 def _application() -> Callable[..., Awaitable[None]]:
@@ -14,13 +14,11 @@ def _application() -> Callable[..., Awaitable[None]]:
     # These import models, which needs the set-up that the line above does.
     from monitor.accounts.gate import Gate
     from monitor.accounts.threads import Handler
-    from monitor.live.consumer import LiveConsumer
+    from monitor.urls import sockets  # which imports every view
 
     pages = Handler()
-    get_resolver().url_patterns  # noqa: B018 - imports every view
     gc.freeze()  # or each full collection walks all that has been imported, and stalls a request for 100 ms
-    sockets = URLRouter([re_path(r"^ws/live/?$", LiveConsumer.as_asgi()), re_path("", _no_such_socket)])
-    return Gate(ProtocolTypeRouter({"http": pages, "websocket": sockets}))
+    return Gate(ProtocolTypeRouter({"http": pages, "websocket": URLRouter([*sockets, re_path("", _no_such_socket)])}))
 
 
 async def _no_such_socket(scope: object, receive: object, send: Callable[[object], Awaitable[None]]) -> None:

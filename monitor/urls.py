@@ -1,12 +1,13 @@
 from django.contrib import admin
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from monitor.accounts import views as accounts
 from monitor.api import api
 from monitor.console import views as console
 from monitor.ingest import health
+from monitor.live.consumer import LiveConsumer
 from monitor.operations.metrics import metrics
 
 admin.autodiscover()
@@ -28,3 +29,4 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("metrics", metrics),
 ]
+sockets = [re_path(r"^ws/live/?$", LiveConsumer.as_asgi())]

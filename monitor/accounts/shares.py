@@ -17,12 +17,14 @@ class Quota(NamedTuple):
     what: str
     each: int
     together: int
+    assured: int
+    """What each may have even past `together`, so that floods by a few cannot hold back another's fire."""
 
 
-REQUESTS = Quota("requests", 256, 1024)  # over HTTP/2, a page asks for all its pictures at once
-UPLOADS = Quota("uploads", 32, 128)  # each may hold 2.5 MB before it spills to disk
-SOCKETS = Quota("sockets", 128, 512)
-STRANGERS = Quota("requests without a login", 64, 256)
+REQUESTS = Quota("requests", 256, 1024, 16)  # over HTTP/2, a page asks for all its pictures at once
+UPLOADS = Quota("uploads", 32, 128, 2)  # each may hold 2.5 MB before it spills to disk
+SOCKETS = Quota("sockets", 128, 512, 4)
+STRANGERS = Quota("requests without a login", 64, 256, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ class Shares:
         key = quota, caller.name
         if self._each[key] >= quota.each:
             raise BusyError(429, f"You have {quota.each} {quota.what} open already.")
-        if self._together[quota] >= quota.together:
+        if self._together[quota] >= quota.together and self._each[key] >= quota.assured:
             raise BusyError(503, f"The server has {quota.together} {quota.what} open already.")
         self._each[key] += 1
         self._together[quota] += 1

@@ -19,7 +19,7 @@ from monitor.accounts.shares import UPLOADS, Caller
 T = TypeVar("T")
 
 _BRIEF = ThreadPoolExecutor(32, "request")
-_APART = ThreadPoolExecutor(UPLOADS.together + 1, "transfer")
+_APART = ThreadPoolExecutor(2 * UPLOADS.together, "transfer")
 
 
 class Handler(ASGIHandler):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["inference", "monitor"]):
+# atheris never frees what a comparison returns, and in radiometry that is an array the size of the frame.
+with atheris.instrument_imports(include=["inference", "monitor"], exclude=["inference.media.thermal.radiometry"]):
     from tests.security.parsers import PARSERS
 
 EXTREMES = ["0001", "9999", "1e308", "1e-320", "9" * 60, "-0", "NaN", "Infinity", "null", "[]", "{}", "&#", " " * 60]

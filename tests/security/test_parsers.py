@@ -9,6 +9,7 @@ import pytest
 from inference.media.errors import UnreadableMedia
 from inference.media.metadata.xmp import flatten
 from inference.media.telemetry import read_telemetry
+from inference.media.telemetry.track import Track
 from inference.media.thermal.flir import SIGNATURE, read_flir
 from monitor.incidents.zones.files import ZoneError, read_zones
 from tests.security.parsers import KML, PARSERS, kmz
@@ -61,6 +62,11 @@ def test_an_endless_number_or_row_is_refused(read, content, cause):
 def test_a_clock_at_the_end_of_time_does_not_cost_the_positions(read, clock):
     fixes = read(b"time(s),datetime,latitude,longitude\n0,%s,39,8\n100,%s,39,8\n" % (clock, clock))
     assert [(fix.offset_s, fix.lat) for fix in fixes] == [(0, 39), (100, 39)]
+
+
+def test_a_home_point_is_not_taken_for_radians_because_the_drone_has_no_fix(read):
+    pose = Track(read(CUE + b"HOME(-1.5,39.2) GPS(0,0,0) BAROMETER: 9.0M\n")).pose_at(0)
+    assert (pose.home_lat, pose.home_lon) == (39.2, -1.5)
 
 
 def test_an_impossible_character_in_xmp_does_not_cost_the_other_tags():

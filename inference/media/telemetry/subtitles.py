@@ -68,19 +68,21 @@ def _timed_by_clock(fixes: list[Fix]) -> list[Fix]:
 
 def _in_degrees(fixes: list[Fix]) -> list[Fix]:
     """Some firmware writes radians. Read as degrees, every such flight lies in open sea off West Africa."""
-    if any(abs(fix.lat or 0) > math.pi / 2 or abs(fix.lon or 0) > math.pi for fix in fixes):
+    if not all(_could_be_radians(fix.lat, fix.lon) for fix in fixes):
         return fixes
 
-    def degrees(radians: float | None) -> float | None:
-        return None if radians is None else math.degrees(radians)
+    def converted(fix: Fix) -> Fix:
+        (lat, lon), (home_lat, home_lon) = _degrees(fix.lat, fix.lon), _degrees(fix.home_lat, fix.home_lon)
+        return replace(fix, lat=lat, lon=lon, home_lat=home_lat, home_lon=home_lon)
 
-    return [
-        replace(
-            fix,
-            lat=degrees(fix.lat),
-            lon=degrees(fix.lon),
-            home_lat=degrees(fix.home_lat),
-            home_lon=degrees(fix.home_lon),
-        )
-        for fix in fixes
-    ]
+    return list(map(converted, fixes))
+
+
+def _could_be_radians(lat: float | None, lon: float | None) -> bool:
+    return abs(lat or 0) <= math.pi / 2 and abs(lon or 0) <= math.pi
+
+
+def _degrees(lat: float | None, lon: float | None) -> tuple[float | None, float | None]:
+    if lat is None or lon is None or not _could_be_radians(lat, lon):
+        return lat, lon
+    return math.degrees(lat), math.degrees(lon)
