@@ -7,7 +7,7 @@ conditional on that lease, so a worker that stalled past its lease cannot record
 import logging
 import uuid
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -138,7 +138,7 @@ def _claimed(head: Head, lease: uuid.UUID) -> Upload | Part | None:
     for work in sql.objects(head.table, "id = %(id)s AND lease = %(lease)s", id=head.id, lease=lease):
         if isinstance(work, Upload) and work.drone_id:
             (work.drone,) = sql.objects(Drone, "id = %(id)s", id=work.drone_id)
-        return cast(Upload | Part, work)
+        return work
     return None
 
 

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from queue import SimpleQueue
@@ -111,10 +111,7 @@ class Worker:
                 clip = survey_job(work, partial(self._make_way, work, analyser))
                 videos.split(work, analyser.analyse(clip, partial(self._pulse, work)))
             else:
-                analysis = analyser.analyse(still_job(work), partial(self._pulse, work))
-                # Only a detection leads to an event, and what a console has been told must never be undone.
-                with nullcontext() if analysis.detections else unsynced():
-                    record(work, analysis)
+                record(work, analyser.analyse(still_job(work), partial(self._pulse, work)))
         except UnreadableMedia as cause:
             error = str(cause)
         except ChildCrashedError as cause:
