@@ -8,9 +8,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import cache
 from typing import Any, Self
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 from django.db.models.functions import Coalesce
 from pydantic import TypeAdapter
 
@@ -110,13 +111,13 @@ class Facts:
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> Self:
         lat, lon, error_m, verdict = row.pop("lat"), row.pop("lon"), row.pop("error_m"), row.pop("verdict")
-        sight, alarm_place = row.pop("line_of_sight"), row.pop("alarm_place")
+        sight, alarm_place = row.pop("sight"), row.pop("alarm_place")
         spot = Circle(**alarm_place) if alarm_place else None
         is_at_the_pin = (
             spot and lat is not None and distance_m(lat, lon, spot.lat, spot.lon) <= max(error_m, spot.error_m)
         )
         row["spot"] = None if is_at_the_pin and row["alarm_reason"] != Incident.Alarm.SPOT else spot
-        row["severity"] = Incident(labels=row["labels"], is_alert=row.pop("is_alert")).severity.value
+        row["severity"] = _severity(tuple(row["labels"]), row.pop("is_alert"))
         position = None if lat is None else Place(lat, lon)
         row |= dict.fromkeys(["place", "error_m", "viewpoint", "reach_m", "bearing_deg"])
         if row["method"] == Method.DRONE:
@@ -130,7 +131,7 @@ class Facts:
 
 _ADAPTER = TypeAdapter(Facts)
 _COLUMNS = """
-    id realm status verdict verdict_reason is_alert labels peak_c method lat lon error_m line_of_sight outline area_m2
+    id realm status verdict verdict_reason is_alert labels peak_c method lat lon error_m outline area_m2
     frame_id first_seen_at last_seen_at opened_at alarmed_at judged_at alarm_reason alarm_place merged_into_id
 """.split()  # noqa: SIM905
 
@@ -139,6 +140,7 @@ def facts_of(incidents: QuerySet[Incident]) -> list[Facts]:
     """In two queries, however many there are."""
     rows = incidents.values(
         *_COLUMNS,
+        sight=Case(When(lat=None, then="line_of_sight")),  # slow to read, and of use only where there is no position
         seen_by=Coalesce("frame__upload__drone__name", "frame__upload__user__username"),
         claimer=F("claimed_by__username"),
         judge=F("judged_by__username"),
@@ -154,6 +156,11 @@ def facts_of(incidents: QuerySet[Incident]) -> list[Facts]:
         Facts.from_row({**row, "took_in": others[row["id"], "merged"], "split_off": others[row["id"], "split"]})
         for row in rows
     ]
+
+
+@cache
+def _severity(labels: tuple[str, ...], is_alert: bool) -> str:
+    return Incident(labels=labels, is_alert=is_alert).severity.value
 
 
 def facts_about(incident_id: int) -> Facts:

@@ -26,10 +26,9 @@ def features_of(incidents: QuerySet[Incident]) -> list[Feature]:
 
 
 def _feature(facts: Facts, notes: str) -> Feature:
-    description = wording.description(facts)
     return Feature(
         name=wording.marker_name(facts),
-        description=f"{description}\nNotes: {one_line(notes)}" if notes else description,
+        description=partial(_description, facts, notes),
         properties={**properties_of(facts), "notes": notes or None},
         point=facts.place or facts.viewpoint,
         error_m=facts.error_m,
@@ -38,6 +37,10 @@ def _feature(facts: Facts, notes: str) -> Feature:
         picture=partial(boxed_picture, facts.frame_id),
         muted=_is_muted(facts),
     )
+
+
+def _description(facts: Facts, notes: str) -> str:
+    return wording.description(facts) + (f"\nNotes: {one_line(notes)}" if notes else "")
 
 
 def hotspots_of(incident: Incident, facts: Facts) -> Iterator[Feature]:

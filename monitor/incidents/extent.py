@@ -45,7 +45,9 @@ def outline(incident: Incident, sightings: Sequence[Sighting]) -> list[Patch]:
     if touched:
         around, origin = outline_of(spots.spots), Place(spots.spots[0].lat, spots.spots[0].lon)
         incident.hotspots = [asdict(spot) for spot in spots.spots]
-        incident.outline, incident.area_m2 = mapping(around), round(to_metres(around, origin).area)
+        # To the centimetre, since it is most of each event, snapshot and export, and long numbers are slow to write.
+        incident.outline = mapping(shapely.transform(around, lambda points: points.round(7)))
+        incident.area_m2 = round(to_metres(around, origin).area)
     return [spots.spots[index] for index in touched]
 
 

@@ -1,23 +1,29 @@
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 from django.db.models import Prefetch, QuerySet
 from ninja import Field, Schema
-from pydantic import AliasPath  # far quicker than a dotted alias, which goes through the template engine
+from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict
 
 from inference.geo.spots import Patch
-from monitor.incidents.models import Incident, Observation, Severity, Sighting
+from monitor.incidents.models import Incident, Severity, Sighting
 from monitor.ingest.models import Frame, Realm
 
+NONE_IF_EMPTY = BeforeValidator(lambda text: text or None)
+ALARM_TEXTS = dict(Incident.Alarm.choices)
 
-class ObservationOut(Schema):
+
+# Not a Ninja schema, which reads every field through Python: a snapshot has 13,000, and each event is made of one.
+class ObservationOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
     id: int
     realm: Realm = Field(description="`archive` sounds no alarm, and `exercise` is not a real fire")
     labels: list[str]
     score: float
     peak_c: float | None
-    method: str | None = Field(
+    method: Annotated[str | None, NONE_IF_EMPTY] = Field(
         description="How it was placed: `laser`, `terrain`, `flat`, `triangulated` or `hand` are on the ground; "
         "`bearing` has no lat and lon; `drone` is the drone's own position; null is no position at all"
     )
@@ -34,9 +40,9 @@ class ObservationOut(Schema):
     upload_id: UUID = Field(validation_alias=AliasPath("frame", "upload_id"))
     sender: str = Field(validation_alias=AliasPath("frame", "upload", "sender_name"))
 
-    @staticmethod
-    def resolve_method(observation: Observation) -> str | None:
-        return observation.method or None
+    @classmethod
+    def from_orm(cls, obj: Any) -> Self:
+        return cls.model_validate(obj)
 
 
 class IncidentOut(ObservationOut):
@@ -48,16 +54,16 @@ class IncidentOut(ObservationOut):
     last_seen_at: datetime
     outline: dict[str, Any] | None = Field(description="A GeoJSON MultiPolygon around located flame and heat")
     area_m2: float | None
-    hotspot_count: int
+    hotspot_count: Annotated[int, BeforeValidator(len)] = Field(validation_alias="hotspots")
     opened_at: datetime
     zone: str | None = Field(None, validation_alias=AliasPath("zone", "name"))
     alarm_reason: Incident.Alarm
-    alarm_text: str = Field(validation_alias="get_alarm_reason_display")
+    alarm_text: Annotated[str, BeforeValidator(ALARM_TEXTS.get)] = Field(validation_alias="alarm_reason")
     alarm_place: dict[str, float] | None = Field(description="Of what set off a later alarm: `lat`, `lon`, `error_m`")
     alarmed_at: datetime | None
     claimed_at: datetime | None
     claimed_by: str | None = Field(None, validation_alias=AliasPath("claimed_by", "username"))
-    verdict: Incident.Verdict | None
+    verdict: Annotated[Incident.Verdict | None, NONE_IF_EMPTY]
     verdict_reason: str
     judged_at: datetime | None
     judged_by: str | None = Field(None, validation_alias=AliasPath("judged_by", "username"))
@@ -65,14 +71,6 @@ class IncidentOut(ObservationOut):
     closed_at: datetime | None
     closed_by: str | None = Field(None, validation_alias=AliasPath("closed_by", "username"))
     merged_into_id: int | None
-
-    @staticmethod
-    def resolve_verdict(incident: Incident) -> str | None:
-        return incident.verdict or None
-
-    @staticmethod
-    def resolve_hotspot_count(incident: Incident) -> int:
-        return len(incident.hotspots)
 
 
 class StepOut(Schema):

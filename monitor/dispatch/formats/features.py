@@ -21,7 +21,8 @@ class Feature:
     """A point, a shape, both or neither. All text is plain: each writer escapes it for its own format."""
 
     name: str
-    description: str = ""
+    description: str | Callable[[], str] = ""
+    """Or what makes it, which is called only for the formats that show it."""
     properties: Mapping[str, Value] = field(default_factory=dict)
     point: Place | None = None
     error_m: float | None = None
@@ -32,6 +33,10 @@ class Feature:
     """Makes a JPEG, and is called only for a KMZ."""
     muted: bool = False
     """Drawn in grey, where the format has colours."""
+
+    @property
+    def text(self) -> str:
+        return self.description if isinstance(self.description, str) else self.description()
 
     @property
     def fields(self) -> dict[str, Value]:

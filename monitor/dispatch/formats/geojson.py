@@ -1,10 +1,11 @@
 """RFC 7946. A point and its shape are two features, since few programs draw a GeometryCollection."""
 
-import json
 from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
-from shapely import LinearRing
+from pydantic_core import to_json  # writes numbers several times quicker than `json`
 
 from monitor.dispatch.formats.features import Feature, Geometry, Layer, Ring, polygons_of
 from monitor.dispatch.formats.text import timestamp
@@ -12,13 +13,11 @@ from monitor.dispatch.formats.text import timestamp
 
 def write(layer: Layer) -> bytes:
     features = [part for feature in layer.features for part in _parts(feature)]
-    return json.dumps(
-        {"type": "FeatureCollection", "name": layer.title, "features": features}, default=timestamp
-    ).encode()
+    return to_json({"type": "FeatureCollection", "name": layer.title, "features": features}, inf_nan_mode="null")
 
 
 def _parts(feature: Feature) -> Iterator[dict[str, Any]]:
-    fields = feature.fields
+    fields = {name: timestamp(each) if isinstance(each, datetime) else each for name, each in feature.fields.items()}
     geometries: list[Geometry | None] = []
     if point := feature.point:
         geometries.append({"type": "Point", "coordinates": [round(point.lon, 6), round(point.lat, 6)]})
@@ -31,4 +30,5 @@ def _parts(feature: Feature) -> Iterator[dict[str, Any]]:
 
 def _wound(ring: Ring, is_hole: bool) -> Ring:
     """The right-hand rule. Some maps fill the rest of the globe for a ring that runs the other way."""
-    return ring[::-1] if LinearRing(ring).is_ccw == is_hole else ring
+    is_anticlockwise = sum([(a[0] - b[0]) * (a[1] + b[1]) for a, b in pairwise(ring)]) > 0
+    return ring[::-1] if is_anticlockwise == is_hole else ring

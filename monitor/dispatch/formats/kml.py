@@ -1,34 +1,33 @@
 """KML 2.2, and KMZ, which is the same with pictures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from html import escape
 from io import BytesIO
 from itertools import islice
-from xml.etree.ElementTree import Element
+from xml.sax.saxutils import quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from monitor.dispatch.formats.features import Feature, Layer, Ring, circle, polygons_of
-from monitor.dispatch.formats.markup import add, document
-from monitor.dispatch.formats.text import as_text, one_line, timestamp
+from monitor.dispatch.formats.features import Feature, Layer, Ring, Value, circle, polygons_of
+from monitor.dispatch.formats.markup import element, joined
+from monitor.dispatch.formats.text import as_text, one_line, printable, timestamp
 
 MAX_PICTURES = 50  # each is decoded while the download waits
 COLOURS_BGR = {"active": "1c3ce6", "muted": "909090"}
+STYLE = (
+    '<Style id="{0}"><IconStyle><color>ff{1}</color></IconStyle><LineStyle><color>ff{1}</color></LineStyle>'
+    "<PolyStyle><color>55{1}</color></PolyStyle>"
+    "<BalloonStyle><text>$[description]</text></BalloonStyle></Style>"  # the default would show names and data as HTML
+)
 
 
 def write(layer: Layer, pictures: Mapping[int, str] | None = None) -> bytes:
     """`pictures` are paths in the archive, by the index of their feature."""
-    root = Element("kml", xmlns="http://www.opengis.net/kml/2.2")
-    folder = add(root, "Document")
-    add(folder, "name", one_line(layer.title))
-    for name, colour in COLOURS_BGR.items():
-        style = add(folder, "Style", id=name)
-        add(add(style, "IconStyle"), "color", f"ff{colour}")
-        add(add(style, "LineStyle"), "color", f"ff{colour}")
-        add(add(style, "PolyStyle"), "color", f"55{colour}")
-        add(add(style, "BalloonStyle"), "text", "$[description]")  # the default would show names and data as HTML
+    parts = ['<kml xmlns="http://www.opengis.net/kml/2.2"><Document>', element("name", one_line(layer.title))]
+    parts += [STYLE.format(*style) for style in COLOURS_BGR.items()]
     for index, feature in enumerate(layer.features):
-        _add_placemark(folder, feature, (pictures or {}).get(index))
-    return document(root)
+        parts += _placemark(feature, (pictures or {}).get(index))
+    return joined([*parts, "</Document></kml>"])
 
 
 def write_zipped(layer: Layer) -> bytes:
@@ -42,37 +41,38 @@ def write_zipped(layer: Layer) -> bytes:
     return packed.getvalue()
 
 
-def _add_placemark(folder: Element, feature: Feature, picture: str | None) -> None:
-    placemark = add(folder, "Placemark")
-    add(placemark, "name", one_line(feature.name))
+def _placemark(feature: Feature, picture: str | None) -> Iterator[str]:
+    yield f"<Placemark>{element('name', name := one_line(feature.name))}"
     # Viewers read the description as HTML, so it is escaped once for them and once more as XML.
-    lines = [f"<b>{escape(one_line(feature.name))}</b>", *map(escape, feature.description.splitlines())]
-    add(placemark, "description", "<br>".join([*lines, f'<img src="{picture}" width="480">'] if picture else lines))
+    lines = [f"<b>{escape(name)}</b>", *map(escape, feature.text.splitlines())]
+    yield element("description", "<br>".join([*lines, f'<img src="{picture}" width="480">'] if picture else lines))
     if feature.time:
-        add(add(placemark, "TimeStamp"), "when", timestamp(feature.time))
-    add(placemark, "styleUrl", "#muted" if feature.muted else "#active")
-    data = add(placemark, "ExtendedData")
-    for name, value in feature.properties.items():
-        if text := as_text(value):
-            add(add(data, "Data", name=name), "value", text)
+        yield f"<TimeStamp>{element('when', timestamp(feature.time))}</TimeStamp>"
+    yield element("styleUrl", "#muted" if feature.muted else "#active")
+    yield f"<ExtendedData>{''.join([_datum(*each) for each in feature.properties.items()])}</ExtendedData>"
     if feature.point or feature.shape:
-        _add_geometry(add(placemark, "MultiGeometry"), feature)
+        yield f"<MultiGeometry>{''.join(_geometry(feature))}</MultiGeometry>"
+    yield "</Placemark>"
 
 
-def _add_geometry(parts: Element, feature: Feature) -> None:
+@lru_cache(256, typed=True)  # most are the same from one feature to the next
+def _datum(name: str, value: Value) -> str:
+    return (
+        f"<Data name={quoteattr(printable(name))}>{element('value', text)}</Data>" if (text := as_text(value)) else ""
+    )
+
+
+def _geometry(feature: Feature) -> Iterator[str]:
     if point := feature.point:
-        _add_coordinates(add(parts, "Point"), [(point.lon, point.lat)])
+        yield _shape("Point", [(point.lon, point.lat)])
         if feature.error_m:
-            _add_coordinates(add(parts, "LineString"), circle(point, feature.error_m))
-    for rings in polygons_of(feature.shape):
-        _add_polygon(parts, rings)
+            yield _shape("LineString", circle(point, feature.error_m))
+    for outer, *holes in polygons_of(feature.shape):
+        yield f"<Polygon><outerBoundaryIs>{_shape('LinearRing', outer)}</outerBoundaryIs>"
+        yield from (f"<innerBoundaryIs>{_shape('LinearRing', hole)}</innerBoundaryIs>" for hole in holes)
+        yield "</Polygon>"
 
 
-def _add_polygon(parts: Element, rings: Sequence[Ring]) -> None:
-    polygon = add(parts, "Polygon")
-    for index, ring in enumerate(rings):
-        _add_coordinates(add(add(polygon, "innerBoundaryIs" if index else "outerBoundaryIs"), "LinearRing"), ring)
-
-
-def _add_coordinates(geometry: Element, ring: Ring) -> None:
-    add(geometry, "coordinates", " ".join([f"{vertex[0]:.6f},{vertex[1]:.6f}" for vertex in ring]))
+def _shape(tag: str, ring: Ring) -> str:
+    vertices = " ".join([f"{vertex[0]:.6f},{vertex[1]:.6f}" for vertex in ring])
+    return f"<{tag}><coordinates>{vertices}</coordinates></{tag}>"

@@ -1,6 +1,8 @@
-"""XML through ElementTree, which escapes markup but lets control characters through."""
+"""XML, without the control characters that escaping lets through. A tree for one message; strings for long lists."""
 
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.sax.saxutils import escape
 
 from monitor.dispatch.formats.text import printable
 
@@ -13,4 +15,13 @@ def add(parent: Element, tag: str, text: str | None = None, /, **attributes: str
 
 
 def document(root: Element) -> bytes:
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}'.encode()
+    return joined([tostring(root, encoding="unicode")])
+
+
+def element(tag: str, text: str) -> str:
+    """The only way for text into a document that is `joined`."""
+    return f"<{tag}>{escape(printable(text))}</{tag}>"
+
+
+def joined(parts: Iterable[str]) -> bytes:
+    return "".join(['<?xml version="1.0" encoding="UTF-8"?>\n', *parts]).encode()

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import lru_cache
 from io import StringIO
 
 from monitor.dispatch.formats.features import Feature, Layer, Value
@@ -22,4 +23,9 @@ def write(layer: Layer) -> bytes:
 
 def cell(value: Value) -> str:
     """Text that a spreadsheet would run gets an apostrophe before it. Numbers, negative ones too, stay numbers."""
-    return _BEFORE_A_FORMULA.sub(r"\1'", as_text(value)) if isinstance(value, str) else as_text(value)
+    return _harmless(value) if isinstance(value, str) else as_text(value)
+
+
+@lru_cache(256)  # most columns hold the same few words
+def _harmless(text: str) -> str:
+    return _BEFORE_A_FORMULA.sub(r"\1'", as_text(text))
