@@ -1,0 +1,38 @@
+"""A running site under 1080p uploads.
+
+    python -m benchmarks.load DATA [idle] [sustained] [fleet] [memory]
+
+With TEST_DATABASE_URL and TEST_REDIS_URL set, it measures PostgreSQL and Redis too.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.load import trials
+from tests.site import Site, server_urls
+
+TRIALS: dict[str, Callable[[Site, Path], str]] = {
+    each.__name__: each for each in (trials.idle, trials.sustained, trials.fleet, trials.memory)
+}
+
+
+def main(data: Path, names: list[str]) -> None:
+    deployments: dict[str, Any] = {"embedded": lambda: nullcontext({})}
+    if "TEST_DATABASE_URL" in os.environ:
+        deployments["PostgreSQL + Redis"] = server_urls
+    for name in names:
+        for deployment, urls in deployments.items():
+            with TemporaryDirectory() as scratch, urls() as environment, redirect_stdout(StringIO()):  # noqa: SIM117
+                with Site(scratch, **environment).running() as site:
+                    figures = TRIALS[name](site, data)
+            print(f"{name}, {deployment}: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or list(TRIALS))

@@ -1,0 +1,1 @@
+import inference  # noqa: F401 - before Ultralytics and OpenVINO, whose analytics it turns off
