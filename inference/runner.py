@@ -4,13 +4,15 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
 from inference.analysis import Analysis, Verdict
 from inference.geo import Terrain, TerrainError
 from inference.jobs import Circumstances, Job, SampleAnswer, Sampled, SampleJob, StillJob, SurveyJob
 from inference.media.frame import Frame
-from inference.media.metadata import Overrides
+from inference.media.header import open_header
+from inference.media.metadata import Overrides, read_metadata
 from inference.media.still import open_still
 from inference.media.video.clip import Clip, Sample
 from inference.media.video.container import Survey
@@ -60,14 +62,11 @@ class Runner:
 
 
 def _still(job: StillJob) -> Frame:
-    given = job.circumstances
-    frame = open_still(job.data, given.overrides, given.zone, given.modality, given.max_pixels)
-    if frame.metadata.pose or not job.reported_pose:
-        return frame
-    stated = (given.overrides or Overrides()).model_dump(exclude_none=True, exclude={"lat", "lon"})
-    return open_still(
-        job.data, job.reported_pose.model_copy(update=stated), given.zone, given.modality, given.max_pixels
-    )
+    given, overrides = job.circumstances, job.circumstances.overrides
+    if job.reported_pose and not read_metadata(open_header(BytesIO(job.data), given.max_pixels), overrides).pose:
+        stated = (overrides or Overrides()).model_dump(exclude_none=True, exclude={"lat", "lon"})
+        overrides = job.reported_pose.model_copy(update=stated)
+    return open_still(job.data, overrides, given.zone, given.modality, given.max_pixels)
 
 
 def _clip(job: SurveyJob) -> Clip:

@@ -1,7 +1,9 @@
 """One package, compiled by OpenVINO for this machine."""
 
 import threading
+import time
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -16,6 +18,7 @@ from inference.serving.package import Package, Preprocessing
 
 STRIDE = 32
 CACHE_PATIENCE_S = 5
+CACHE_UNUSED_S = 30 * 24 * 3600
 _FIRST_USE = threading.Lock()  # two threads that make a process's first inference together can deadlock in OpenVINO
 
 
@@ -63,7 +66,15 @@ class Session:
                 # OpenVINO writes in place, so another process could read half a model.
                 held.enter_context(FileLock(cache / f"{self.card.sha256}.lock", timeout=CACHE_PATIENCE_S))
                 config["CACHE_DIR"] = str(cache)
+                _forget_unused(cache)
             return core.compile_model(steps.build(), self._options.device, config)
+
+
+def _forget_unused(cache: Path) -> None:
+    """Every model that the lab ever tried leaves tens of megabytes here."""
+    for compiled in cache.glob("*.blob"):
+        if compiled.stat().st_atime < time.time() - CACHE_UNUSED_S:
+            compiled.unlink(missing_ok=True)
 
 
 def fitted(pixels: Pixels, preprocessing: Preprocessing) -> Pixels:
