@@ -18,7 +18,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.alert_latency import as_1080p, send
+from benchmarks.load.clients import Caller
+from benchmarks.patrol import enlarged
 from tests.agent.imagery import SUBTITLES, meadow, unique, unique_clip, write
 from tests.agent.link import Link
 from tests.agent.pilot import Push, stored
@@ -53,7 +54,7 @@ class Trial:
     def __init__(self, site: Site, expected: dict[str, str]) -> None:
         self.site, self.expected = site, expected
         self.live_ms: list[float] = []
-        self._fire = as_1080p(DATA / "field/fire/aerial-fire_018.jpg")
+        self._fire = enlarged([DATA / "field/fire/aerial-fire_018.jpg"], (1920, 1080), site.folder)[0].read_bytes()
 
     def run(self) -> dict[str, str]:
         """How each file ended."""
@@ -101,7 +102,7 @@ class Trial:
         if not stored(self.site, f"SELECT 1 {CARD_UPLOADS} AND u.status IN ('queued', 'analysing') LIMIT 1"):
             return
         with self.site.socket() as socket:
-            upload_id, sent_at = send(self.site, unique(self._fire), lat=-60 + 0.03 * len(self.live_ms))
+            upload_id, sent_at = Caller(self.site, self.site.drone).upload(unique(self._fire), 3 * len(self.live_ms))
             while next_event(socket).get("upload_id") != upload_id:
                 pass
             self.live_ms.append(1000 * (time.perf_counter() - sent_at))

@@ -1,37 +1,23 @@
-"""How far off positions are, whether the stated radius holds them, and what a frame costs.
+"""How far off positions are, and whether the stated radius holds them.
 
-    python -m benchmarks.geolocation DRONE_SAMPLES
-
-Times are process CPU time.
+python -m benchmarks.geolocation DRONE_SAMPLES
 """
 
 import argparse
 import json
 import math
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-import rasterio
 from PIL import Image
 
-from inference.geo import Location, Terrain, distance_m, footprint, locate, locate_box
+from inference.geo import Location, Terrain, distance_m, locate
 from inference.geo.earth import Place
 from inference.media.metadata import Accuracy, Metadata, Overrides, Pose, metadata_for, read_metadata
 
 Trial = tuple[Location | None, Place]
-Step = Callable[[Metadata, Terrain | None], object]
-CELLS = 10_000
-PLUMES = ((1150, 1000, 1250, 1125), (1950, 1250, 2050, 1350), (3150, 1700, 3250, 1800))
-WORK: dict[str, Step] = {
-    "1 sighting": lambda metadata, terrain: locate_box(metadata, "smoke", PLUMES[0], terrain),
-    "3 sightings": lambda metadata, terrain: [locate_box(metadata, "smoke", box, terrain) for box in PLUMES],
-    "a footprint": footprint,
-}
 
 
 def report(title: str, trials: list[Trial]) -> None:
@@ -108,54 +94,13 @@ def _flights(terrain: Terrain, count: int) -> Iterator[tuple[Metadata, Pose, tup
             yield frame, noisy, xy, Place(truth.lat, truth.lon)
 
 
-def speed(picture: Path) -> None:
-    """The quickest of three flights, since a busy machine also slows the CPU. Each starts with a cold tile cache."""
-    data = picture.read_bytes()
-    with tempfile.TemporaryDirectory() as folder:
-        dem = Path(folder) / "hills.tif"
-        middle = _write_hills(dem)
-        for ground, paths in (("no terrain", []), (f"{CELLS} x {CELLS} cells", [dem])):
-            for work, step in WORK.items():
-                flights = [_time_flight(data, middle, Terrain(paths) if paths else None, step) for _ in range(3)]
-                times_ms = min(flights, key=np.median)
-                print(
-                    f"{f'metadata and {work}, {ground}':<58} median {np.median(times_ms):.2f} ms"
-                    f"  mean {np.mean(times_ms):.2f}  95th percentile {np.percentile(times_ms, 95):.2f}"
-                )
-
-
-def _time_flight(data: bytes, middle: Place, terrain: Terrain | None, step: Step) -> list[float]:
-    """300 frames along 9 km, from the file's bytes onwards."""
-    times_ms = []
-    for frame in range(300):
-        lat, lon = middle.at(30 * frame - 4500, 10 * frame - 1500)
-        form = Overrides(lat=lat, lon=lon, height_m=100, pitch=-35)
-        started = time.process_time()
-        step(read_metadata(Image.open(BytesIO(data)), form), terrain)
-        times_ms.append(1000 * (time.process_time() - started))
-    return times_ms
-
-
-def _write_hills(path: Path) -> Place:
-    transform = rasterio.transform.from_origin(500_000 - CELLS / 2, CELLS, 1, 1)
-    layout = {"width": CELLS, "height": CELLS, "count": 1, "dtype": "float32", "tiled": True}
-    with rasterio.open(path, "w", driver="GTiff", crs="EPSG:32611", transform=transform, **layout) as file:
-        across = np.sin(np.arange(CELLS, dtype=np.float32) / 300)
-        for top in range(0, CELLS, 256):
-            down = np.cos(np.arange(top, min(top + 256, CELLS), dtype=np.float32) / 400)
-            file.write(500 + 60 * np.outer(down, across), 1, window=((top, top + len(down)), (0, CELLS)))
-        lon, lat = file.lnglat()
-    return Place(lat, lon)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("samples", type=Path, help="the folder that holds geolocation/ and stills/")
+    parser.add_argument("samples", type=Path, help="the folder that holds geolocation/")
     samples = parser.parse_args().samples
     real_frames(samples / "geolocation")
     for dem in ("skydio2_catalina_dem", "south_africa_hilly_24m_compound_crs", "skydio_x2_thermal_dem"):
         simulated_flights(samples / "geolocation" / f"{dem}.tif")
-    speed(samples / "stills" / "dji_phantom3_fc300s_nadir_fullsize.jpg")
 
 
 if __name__ == "__main__":

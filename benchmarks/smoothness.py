@@ -1,4 +1,6 @@
-"""Whether the console's map keeps up with a hand that drags it, for `benchmarks.scale`.
+"""Whether the console's map keeps up with a hand that drags it.
+
+    python -m benchmarks.smoothness
 
 Without a graphics card Chromium paints in software, which caps the frame rate whatever is on the map. So the same map
 with nothing on it is measured too, and so is the page's own thread, which no graphics card would relieve.
@@ -9,8 +11,10 @@ import statistics
 
 from playwright.sync_api import CDPSession, Page, Route, sync_playwright
 
+from monitor.bench.rig import Rig
 from tests.system.conftest import NOT_LOOPBACK, QUIET_CHROMIUM
 
+SCALE = 4  # the smallest at which the console is full
 DRAG_S = 5
 ORDINARY = 15  # open incidents, and as many weak sightings; the store has the 200 of each that a console can hold
 BARE_MAP = """async ([width, height]) => {
@@ -91,3 +95,13 @@ def _drag(page: Page, tools: CDPSession) -> str:
         f"page's thread: {(dragging_ms - resting_ms) / len(gaps_ms):.1f} ms a frame, "
         f"and {resting_ms / DRAG_S:.0f} ms a second at rest"
     )
+
+
+def main() -> None:
+    with Rig(SCALE, is_large=False) as rig:
+        print(f"{rig.season.still_open} incidents are open.")
+        print(table(rig.client.url, rig.client.http.cookies["sessionid"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -14,7 +14,8 @@ from monitor.exercise.world.camera import Camera
 from monitor.exercise.world.patrol import pose_of
 
 BURNT = Place(38.0, -7.0)
-FRAME_M, STUMP_M, TOLERANCE_M = 20, 60, 3
+FRAME_M, STUMP_M = 20, 60
+TOLERANCE_M = 6  # seen obliquely, the heat itself is 8 m long
 BACK_M, ABOVE_M = 150, 100
 
 

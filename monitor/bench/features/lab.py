@@ -26,7 +26,7 @@ epochs = 1
 def dataset(rig: Rig) -> Iterator[Row]:
     client, archive = rig.client, yolo_archive(count := rig.size(30))
     with once(count) as importing:
-        page = imported(client, archive)
+        page = _imported(client, archive)
     with once(count) as exporting:
         exported = ZipFile(BytesIO(client.request("GET", f"{page}yolo").content))
     labels = [exported.read(name) for name in exported.namelist() if name.startswith("labels/")]
@@ -46,7 +46,7 @@ def training(rig: Rig) -> Iterator[Row]:
     yield Row("An epoch of the detector", "pictures", timing)
 
 
-def imported(client: Client, archive: bytes) -> str:
+def _imported(client: Client, archive: bytes) -> str:
     """Gives the dataset's page."""
     job = client.submit("/lab/datasets/import", {"modality": "rgb"}, file=("drawn.zip", archive))
 

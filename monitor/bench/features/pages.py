@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 from django.urls import URLPattern, URLResolver, get_resolver
 from django.utils import timezone
 
+from monitor.bench.client import Client
 from monitor.bench.errors import expect
-from monitor.bench.features.lab import imported
-from monitor.bench.inputs.datasets import yolo_archive
 from monitor.bench.rig import Rig
+from monitor.bench.site import wait_for
 from monitor.bench.stopwatch import Row
 
 NO_PAGE = re.compile(r"logout|/export|openapi\.json|^/admin/.*(<|add/|done/|login/|autocomplete|jsi18n)")
@@ -46,8 +46,7 @@ def _check_lists(rig: Rig) -> None:
 
 def _paths(rig: Rig) -> Iterator[tuple[str, str]]:
     """Each route with its costliest subject. One whose subject a season does not hold is passed over."""
-    season, now = rig.season, timezone.now()
-    imported(rig.client, yolo_archive(4))
+    season, lab, now = rig.season, _start_a_dataset(rig.client), timezone.now()
     subjects = {
         "incident_id": season.largest_incident["id"],
         "frame_id": season.largest_incident["frame_id"],
@@ -57,13 +56,21 @@ def _paths(rig: Rig) -> Iterator[tuple[str, str]]:
     }
     for route in dict.fromkeys(_routes(get_resolver().url_patterns, "/")):
         flight = {"flight_id": season.mop_up_flight_id if "mop-up" in route else season.longest_flight_id}
-        first = {"pk": 1} if re.match(r"/lab/(datasets|pictures|jobs)/", route) else {}
+        in_lab = {"pk": lab.get(route.partition("<")[0], "<pk>")}
         for name in (route + query for query in QUERIES.get(route, [""])):
             path = name
-            for key, value in (subjects | flight | first).items():
+            for key, value in (subjects | flight | in_lab).items():
                 path = path.replace(f"<{key}>", str(value))
             if "<" not in path and not NO_PAGE.search(route):
                 yield name, path
+
+
+def _start_a_dataset(client: Client) -> dict[str, str]:
+    """Its id and its job's. It stays empty, since the season's verdicts are all of thermal frames."""
+    job = client.submit("/lab/datasets/build", {"new-name": "From verdicts", "new-modality": "rgb"})
+    wait_for(lambda: re.search("badge (done|failed)", client.request("GET", job).text), "the lab")
+    datasets = re.findall(r"/lab/datasets/(\d+)/", client.request("GET", "/lab/datasets/").text)
+    return {"/lab/datasets/": max(datasets, key=int), "/lab/jobs/": job.split("/")[-2]}
 
 
 def _routes(patterns: Iterable[URLPattern | URLResolver], prefix: str) -> Iterator[str]:

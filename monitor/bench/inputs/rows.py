@@ -127,7 +127,7 @@ def _moved(model: Incident) -> Row:
     """To somewhere north-east of the origin."""
     place = ORIGIN.at(random.uniform(1000, 13_000), random.uniform(1000, 8000))
     shift = np.array([place.lon - ORIGIN.lon, place.lat - ORIGIN.lat])
-    outline = [[(ring + shift).tolist() for ring in rings] for rings in (model.outline or {})["coordinates"]]
+    outline = [[(ring + shift).round(7).tolist() for ring in rings] for rings in (model.outline or {})["coordinates"]]
     return {
         **place._asdict(),
         "error_m": random.uniform(10, 90),
