@@ -1,13 +1,18 @@
 """schemathesis sends each operation of the OpenAPI description what it allows, and what it does not."""
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
+from tests.security.conftest import web_alone
 from tests.security.people import enrolled
+from tests.shared import unavailable
+from tests.site import server_urls
 
 ROOT = str(Path(__file__).parents[2])
 SEED_ROWS = """
@@ -25,6 +30,17 @@ OPTIONS = """
 """
 
 
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def site(request, tmp_path_factory):
+    if request.param == "postgresql" and not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
+        unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
+    with (
+        server_urls() if request.param == "postgresql" else nullcontext({}) as urls,
+        web_alone(tmp_path_factory.mktemp("site"), **urls) as site,
+    ):
+        yield site
+
+
 @pytest.fixture(scope="module")
 def people(site):
     people = enrolled(site, "drone", "operator")
@@ -39,6 +55,7 @@ def people(site):
         ("operator", "--exclude-path-regex /(exercise|telemetry)$"),  # an exercise takes no input, and minutes
         ("drone", "--include-path /api/v1/telemetry"),
     ],
+    ids=["operator", "drone"],
 )
 def test_no_request_causes_a_server_error(site, people, tmp_path, who, choice):
     description = site.request("GET", "openapi.json", people[who].token).json()
