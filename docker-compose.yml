@@ -15,14 +15,14 @@ x-emberwatch: &emberwatch
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  volumes: ["data:/data"]
+  volumes: ["data:/data"] # with EMBERWATCH_S3_URL in .env, only copies and working files
   env_file:
     - path: .env
       required: false
   environment:
-    DATABASE_URL: postgres://emberwatch@postgres/emberwatch
+    DATABASE_URL: ${EMBERWATCH_REMOTE_DATABASE:-postgres://emberwatch@postgres/emberwatch}
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?put one in .env}
-    REDIS_URL: redis://redis:6379/0
+    REDIS_URL: ${EMBERWATCH_REMOTE_REDIS:-redis://redis:6379/0}
     EMBERWATCH_PUBLIC_URL: https://${EMBERWATCH_DOMAIN:-localhost}
     EMBERWATCH_LOG_JSON: "true"
     EMBERWATCH_LOG_UPLOADS: "true"

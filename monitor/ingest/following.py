@@ -29,13 +29,15 @@ class Follower:
 
     def __init__(self, worker: str, analysers: Sequence[Analyser]) -> None:
         self._worker, self._analysers = worker, analysers
-        self._lineup, self._is_served, self._error, self._storage_error = "", False, "", ""
+        self._lineup, self._is_served, self._error = "", False, ""
+        self._storage_error = self._fetch_error = ""
         self._told: dict[str, object] = {}
         self._retry_at = self._repeat_at = 0.0
-        with suppress(*AWAY):  # so that a worker on a new machine does not begin with the shipped models
+        with suppress(*AWAY):  # so that a worker on a new machine does not begin without our models or terrain
             wanted = served_options()
             for analyser in analysers:
                 analyser.options = wanted
+            terrain_paths()
 
     def follow(self, stopping: threading.Event) -> None:
         threading.Thread(target=self._watch_storage, args=(stopping,), daemon=True).start()
@@ -53,9 +55,9 @@ class Follower:
         if lineup.name != self._lineup:
             self._lineup, self._is_served, self._error = lineup.name, False, ""
         try:
-            wanted = served_options(lineup)
+            wanted, self._fetch_error = served_options(lineup), ""
         except StorageUnavailableError as error:
-            self._storage_error = str(error)
+            self._fetch_error = str(error)
             return self._tell()
         behind = [each for each in self._analysers if each.options != wanted]
         self._is_served = not behind and any(each.is_loaded for each in self._analysers)
@@ -77,7 +79,7 @@ class Follower:
 
     def _tell(self) -> None:
         report: dict[str, object] = {"lineup": self._lineup, "is_served": self._is_served, "error": self._error}
-        report["storage_error"] = self._storage_error
+        report["storage_error"] = self._storage_error or self._fetch_error
         if report != self._told or time.monotonic() > self._repeat_at:
             with suppress(DatabaseError):  # a full disk must not hold up a rollback
                 WorkerReport.objects.filter(at__lt=timezone.now() - FORGOTTEN_AFTER).delete()
@@ -85,7 +87,7 @@ class Follower:
                 self._told, self._repeat_at = report, time.monotonic() + REPEAT_EVERY_S
 
     def _watch_storage(self, stopping: threading.Event) -> None:
-        """It also fetches new terrain, so that no frame has to wait for that."""
+        """It also fetches new terrain, and keeps the copies in use."""
         while not stopping.is_set():
             try:
                 storage.check()

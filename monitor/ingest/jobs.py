@@ -15,7 +15,7 @@ from inference.media.metadata.clock import in_zone
 from monitor.ingest.configuration import clock_zone
 from monitor.ingest.models import Upload
 from monitor.ingest.telemetry import pose_at
-from monitor.maps.models import terrain_paths
+from monitor.maps.models import terrain_at_hand
 from monitor.system.storage import storage
 
 WAIT_S = 0.25
@@ -39,7 +39,7 @@ def survey_job(upload: Upload, meanwhile: Callable[[], None] = lambda: None) -> 
 def circumstances_of(upload: Upload) -> Circumstances:
     zone, fields = clock_zone(upload.drone.time_zone if upload.drone else ""), upload.fields
     return Circumstances(
-        fields.overrides, zone, fields.modality, upload.mop_up, terrain_paths(), settings.MAX_STILL_PIXELS
+        fields.overrides, zone, fields.modality, upload.mop_up, terrain_at_hand(), settings.MAX_STILL_PIXELS
     )
 
 

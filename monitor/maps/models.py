@@ -43,4 +43,13 @@ class OfflineMap(MapFile):
 
 
 def terrain_paths() -> tuple[Path, ...]:
-    return tuple(storage.local_path(str(model.file)) for model in ElevationModel.objects.order_by("-id"))
+    return tuple(map(storage.local_path, _terrain_names()))
+
+
+def terrain_at_hand() -> tuple[Path, ...]:
+    """Fetches nothing, so that no alert waits for a large model. One that has not yet arrived is as if missing."""
+    return tuple(map(storage.place_of, _terrain_names()))
+
+
+def _terrain_names() -> list[str]:
+    return list(ElevationModel.objects.order_by("-id").values_list("file", flat=True))

@@ -1,46 +1,20 @@
 """The services of docker-compose.yml as plain processes: its commands, its environment and its health checks."""
 
 import json
-import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
-import yaml
 
 from tests.apps.scenes import jpeg
 from tests.operations.scraping import samples
+from tests.operations.services import SERVICES, on_loopback, started
 from tests.operations.sites import shell, site_on_servers
-from tests.site import PATIENCE_S, wait_for
+from tests.site import wait_for
 
-SERVICES = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
 RUNNING = ["web", "web", "worker", "worker", "scheduler", "streams", "trainer"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def on_loopback(words, port):
-    return [word.replace("0.0.0.0", "127.0.0.1").replace("8000", str(port)) for word in words]
-
-
-@contextmanager
-def started(site, name):
-    port = free_port()
-    with (site.folder / "log").open("a") as log:
-        command = [*site.command, *on_loopback(SERVICES[name]["command"], port)]
-        process = subprocess.Popen(command, env=site.environment, stdin=subprocess.DEVNULL, stderr=log)
-    process.name, process.port = name, port
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait(PATIENCE_S)
 
 
 def is_healthy(site, process):

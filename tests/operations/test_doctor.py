@@ -65,7 +65,7 @@ def test_each_broken_part_is_named_with_its_fix_and_no_password(tmp_path):
     assert "hunter2" not in done.stdout + done.stderr
 
 
-def test_models_that_are_whole_but_do_not_load_fail(settings):
+def test_models_that_are_whole_but_do_not_load_fail(db, settings):
     settings.OPENVINO_DEVICE = "NO_SUCH_DEVICE"
     assert [(each.grade, "EMBERWATCH_DEVICE" in each.fix) for each in machine.models()] == [("failed", True)]
 

@@ -17,6 +17,7 @@ from monitor.ingest.models import Frame
 from monitor.ingest.promoted import served_options
 from monitor.lab import shadows
 from monitor.lab.models import Opinion, Shadow, lab_path
+from monitor.maps.models import terrain_paths
 
 BACKLOG = 2000  # frames; a shadow that is further behind lets the older ones go
 PATIENCE = 10  # times a worker's deadline, since it gets only the time that nothing else wants
@@ -26,6 +27,7 @@ PAUSE_S = 0.5
 def follow(shadow: Shadow, stopping: threading.Event) -> None:
     """Returns when the shadow ends, and also when the served models change, so that it starts again beside those."""
     serving = served_options()
+    terrain_paths()  # fetches what the workers have
     lab_path("scratch").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=lab_path("scratch")) as lineup:
         options = with_candidate(serving, shadow.version.folder, Path(lineup))

@@ -1,7 +1,7 @@
 """django-storages fetches a whole object into memory for its first byte. This fetches only what is read."""
 
 import io
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from django.core.files import File
 
@@ -12,7 +12,7 @@ class ObjectFile(File):  # type: ignore[type-arg]
     def __init__(self, client: Any, bucket: str, key: str, name: str) -> None:
         with as_missing(name):
             self.size = client.head_object(Bucket=bucket, Key=key)["ContentLength"]
-        super().__init__(_Reader(client, bucket, key, self.size), name)
+        super().__init__(cast(BinaryIO, _Reader(client, bucket, key, self.size)), name)
 
     def close(self) -> None:
         """It holds nothing, and so Django can open it again."""
@@ -38,7 +38,7 @@ class _Reader(io.BufferedIOBase):
         stop = self._size if size is None or size < 0 else min(start + size, self._size)
         if start >= stop:
             return b""
-        # S3 sends a checksum, which boto3 then verifies, only when no range is named.
+        # A server that keeps checksums sends one, which boto3 verifies, only when no range is named.
         part = {} if stop - start == self._size else {"Range": f"bytes={start}-{stop - 1}"}
         with as_missing(self._key):
             data: bytes = self._client.get_object(Bucket=self._bucket, Key=self._key, **part)["Body"].read()
