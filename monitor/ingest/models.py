@@ -160,7 +160,7 @@ def most_telling(frames: models.QuerySet[Frame]) -> models.QuerySet[Frame]:
 
 
 class Heartbeat(models.Model):
-    """Written by each worker for as long as it can take work from the broker and analyse it."""
+    """Written by each worker for as long as it can take work from the queue and analyse it."""
 
     worker = models.CharField(max_length=120, primary_key=True)
     at = models.DateTimeField()

@@ -5,18 +5,18 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from django.core.files.base import ContentFile
+from django.db.models import Q, QuerySet
 
 from inference.analysis import Analysis, Verdict
 from inference.jobs import Sampled
 from inference.media.metadata import Pose
-from monitor.fleet.models import State
+from monitor.fleet.models import Drone, State
 from monitor.ingest import queue
 from monitor.ingest.flights import file_under_flight
 from monitor.ingest.models import METADATA, Frame, Part, Realm, Upload
 from monitor.ingest.pairing import pair
 from monitor.ingest.signals import frame_recorded
 from monitor.live import log
-from monitor.system import sql
 
 logger = logging.getLogger(__name__)
 
@@ -92,30 +92,23 @@ def _by_its_own_clock(analysis: Analysis) -> datetime | None:
 def _update_drone(frame: Frame, pose: Pose | None) -> None:
     if not frame.upload.drone_id or frame.upload.is_bulk or frame.upload.realm == Realm.ARCHIVE:
         return  # an import must not make a drone look as if it were watching now
+    drone = Drone.objects.filter(id=frame.upload.drone_id)
     received_at = frame.upload.received_at
-    # A drone that sends no telemetry is flying while fresh pictures from a height follow one another.
-    if pose and pose.height_m is not None and received_at - frame.captured_at < IN_A_RUN:
-        sql.changed(
-            "UPDATE fleet_drone SET state = %(state)s WHERE id = %(id)s AND last_frame_at BETWEEN %(since)s AND %(at)s "
-            "AND (telemetry_at IS NULL OR telemetry_at < %(stale)s)",
-            id=frame.upload.drone_id,
-            state=State.at_height(pose.height_m).value,
-            since=received_at - IN_A_RUN,
-            at=received_at,
-            stale=received_at - CLOCK_DRIFT,
-        )
-    _unless_later(frame, "last_frame_at", received_at, last_frame_id=frame.id, could_not_see=str(frame.could_not_see))
-    if frame.lat is not None:
-        _unless_later(frame, "position_at", frame.captured_at, lat=frame.lat, lon=frame.lon)
-
-
-def _unless_later(frame: Frame, clock: str, at: datetime, **columns: object) -> None:
-    """Sets columns of the frame's drone, unless its `clock` column says that they are newer."""
-    assignments = ", ".join(f"{name} = %({name})s" for name in columns)
-    sql.changed(
-        f"UPDATE fleet_drone SET {clock} = %(at)s, {assignments} "
-        f"WHERE id = %(id)s AND ({clock} IS NULL OR {clock} <= %(at)s)",
-        id=frame.upload.drone_id,
-        at=at,
-        **columns,
+    _infer_flight(drone, frame, pose)
+    drone.filter(Q(last_frame_at=None) | Q(last_frame_at__lte=received_at)).update(
+        last_frame_at=received_at, last_frame_id=frame.id, could_not_see=frame.could_not_see
     )
+    if frame.lat is not None:
+        drone.filter(Q(position_at=None) | Q(position_at__lte=frame.captured_at)).update(
+            lat=frame.lat, lon=frame.lon, position_at=frame.captured_at
+        )
+
+
+def _infer_flight(drone: QuerySet[Drone], frame: Frame, pose: Pose | None) -> None:
+    """A drone that sends no telemetry is flying while fresh pictures from a height follow one another."""
+    received_at = frame.upload.received_at
+    if pose and pose.height_m is not None and received_at - frame.captured_at < IN_A_RUN:
+        drone.filter(
+            Q(telemetry_at=None) | Q(telemetry_at__lt=received_at - CLOCK_DRIFT),
+            last_frame_at__range=(received_at - IN_A_RUN, received_at),
+        ).update(state=State.at_height(pose.height_m))
