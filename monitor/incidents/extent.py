@@ -22,6 +22,7 @@ from monitor.incidents.sightings import placing
 from monitor.ingest.models import Frame
 
 MOST_FUSED = 40  # of each of: the best placed, and the newest
+PLACING = ("incident", "flight_key", "method", "lat", "lon", "error_m", "line_of_sight")
 MOST_REPLAYED = 500
 SAME_FIRE_IN_VIEW = 1.5  # widens errors from nine times in ten to 199 in 200
 TELLS_SPOTS_APART_M = 35  # placed this well, a flame 50 m from a known one has to count as another
@@ -102,7 +103,7 @@ def _include(incident: Incident, sighting: Sighting) -> None:
 
 
 def _place(incident: Incident) -> None:
-    placed = incident.sightings.exclude(method="")
+    placed = incident.sightings.exclude(method="").only(*PLACING)
     if placed.filter(is_alert=True).exclude(method=Method.DRONE).exists():
         placed = placed.filter(is_alert=True)  # a doubtful speck nearer the camera must not drag the pin
     if (main := _of_the_main_fire(incident, placed)).exists():

@@ -24,6 +24,7 @@ REPEAT = timedelta(minutes=10)
 SAME_PASS = timedelta(seconds=60)
 WIDEST_REACH_M = 500
 MOST_RANGE_DOUBT = 0.4
+DEGREE_M = 111_000
 IN_SIGHT_DEG = 0.5  # of latitude; further than any camera sees
 
 Known = TypeVar("Known", bound=Observation)
@@ -36,7 +37,7 @@ def incident_of(sighting: Sighting, in_same_frame: Sequence[Sighting] = ()) -> I
     current = of_realm.filter(lately | Q(status__in=STANDING), first_seen_at__lte=at + SAME_FIRE)
     # One picture's errors are shared, so two fires that it shows apart are apart, however vaguely both are placed.
     others = [other.incident_id or 0 for other in in_same_frame if sighting.is_alert and _shown_apart(sighting, other)]
-    if found := _nearest(sighting, _in_sight(sighting, current.exclude(id__in=others))):
+    if found := _nearest(sighting, _within_reach(sighting, _in_sight(sighting, current.exclude(id__in=others)))):
         return found
     merged = _nearest(sighting, Incident.objects.filter(merged_into__in=current))
     if merged and merged.merged_into:  # a person has said that the two places are one fire
@@ -89,11 +90,29 @@ def _being_watched(sighting: Sighting, incidents: QuerySet[Incident]) -> Inciden
     return None
 
 
-def _in_sight(sighting: Sighting, known: QuerySet[Known]) -> Iterable[Known]:
+def _in_sight(sighting: Sighting, known: QuerySet[Known]) -> QuerySet[Known]:
     if not sighting.location:
-        return []
+        return known.none()
     lat = sighting.location.origin_lat
     return known.filter(Q(lat__range=(lat - IN_SIGHT_DEG, lat + IN_SIGHT_DEG)) | Q(method=Method.BEARING))
+
+
+def _within_reach(sighting: Sighting, incidents: QuerySet[Incident]) -> QuerySet[Incident]:
+    """A quick and generous sieve before `_mismatch`, since every other frame waits while this one is matched."""
+    if (own_lat := sighting.lat) is None or (own_lon := sighting.lon) is None:
+        return incidents
+    lat_reach = 2 * max(settings.MERGE_DISTANCE_M, WIDEST_REACH_M) / DEGREE_M
+    lon_reach = lat_reach / math.cos(math.radians(own_lat))
+
+    def is_near(lat: float | None, lon: float | None) -> bool:
+        return lat is None or lon is None or (abs(lat - own_lat) < lat_reach and turn_between(lon, own_lon) < lon_reach)
+
+    ids = [
+        id_
+        for id_, method, lat, lon, hotspots in incidents.values_list("id", "method", "lat", "lon", "hotspots")
+        if method == BY_HAND or is_near(lat, lon) or any(is_near(each["lat"], each["lon"]) for each in hotspots)
+    ]
+    return Incident.objects.filter(id__in=ids)
 
 
 def _nearest(sighting: Sighting, known: Iterable[Known]) -> Known | None:
