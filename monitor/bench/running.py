@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import httpx
+from av import FFmpegError
 from django.core.management import CommandError
 from websockets import WebSocketException
 
@@ -47,7 +48,7 @@ def run(names: Sequence[str], scale: float, announce: Callable[[str], None]) -> 
                     rows = list(FEATURES[name](rig))
                 except CommandError as lacking:
                     results.skipped[name] = str(lacking)
-                except (BenchError, httpx.HTTPError, WebSocketException, OSError) as error:
+                except (BenchError, httpx.HTTPError, WebSocketException, FFmpegError, OSError) as error:
                     results.failed[name] = str(error) or repr(error)
                 else:
                     if is_large:

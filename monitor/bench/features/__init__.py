@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from monitor.bench.features import exports, grouping, heat, lab, live, offline, pages, uploads
+from monitor.bench.features import agent, exports, grouping, heat, lab, live, offline, pages, uploads
 from monitor.bench.rig import Rig
 from monitor.bench.stopwatch import Row
 
@@ -14,8 +14,9 @@ FEATURES: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "upload": uploads.stills,
     "video-upload": uploads.video,
     "resumable": uploads.resumable,
-    "card": uploads.card,
-    "watch": uploads.watched_folder,
+    "card": agent.card,
+    "watch": agent.watched_folder,
+    "stream": agent.stream,
     "telemetry": uploads.telemetry,
     "thermal": heat.mop_up,
     "geolocation": heat.on_terrain,

@@ -29,9 +29,10 @@ def every_page(rig: Rig) -> Iterator[Row]:
     client, season = rig.client, rig.season
     _check_lists(rig)
     for name, path in _paths(rig):
-        if (status := client.http.get(path).status_code) != POST_ONLY:
-            expect(f"The status of {path}", status, 200)
-            timing = rig.repeat(season.incidents, partial(client.request, "GET", path))
+        if (answer := client.http.get(path, follow_redirects=True)).status_code != POST_ONLY:
+            expect(f"The status of {path}", answer.status_code, 200)
+            expect(f"{path} asks for a login", answer.url.path == "/login/", path == "/login/")
+            timing = rig.repeat(season.incidents, partial(client.request, "GET", str(answer.url)))
             yield Row(name, "stored", timing, is_size_work=False)
 
 

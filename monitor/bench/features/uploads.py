@@ -1,6 +1,5 @@
-"""Each way in, from the first byte sent until the last frame is analysed."""
+"""Each way in over HTTP, from the first byte sent until the last frame is analysed."""
 
-import json
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -10,7 +9,6 @@ from inference.geo.earth import Place
 from monitor.bench.errors import expect
 from monitor.bench.inputs import clips, frames
 from monitor.bench.rig import Rig
-from monitor.bench.site import wait_for
 from monitor.bench.stopwatch import Row, once
 from monitor.exercise.world.patrol import pose_of
 
@@ -48,35 +46,6 @@ def resumable(rig: Rig) -> Iterator[Row]:
     original = client.request("GET", client.frame(upload_id)["original_url"], follow_redirects=True)
     expect("The file comes back unchanged", original.content == content)
     yield Row("One file", "MB", timing)
-
-
-def card(rig: Rig) -> Iterator[Row]:
-    client = rig.client
-    files = frames.write_card(folder := rig.new_folder(), rig.size(10))
-    with once(len(files)) as timing:
-        printed = rig.site.run("push", folder, "--json", "--server", client.url, f"--token={client.token}")
-    lines = map(json.loads, printed.splitlines())
-    expect("Which files alert", {line["file"]: line["verdict"] == "alert" for line in lines}, files)
-    yield Row("push", "frames", timing)
-
-
-def watched_folder(rig: Rig) -> Iterator[Row]:
-    client, watched, name = rig.client, rig.new_folder(), "Watched"
-
-    def flown(count: int) -> dict[str, int] | None:
-        latest = client.get("flights", limit=1)["items"][0]
-        return latest if said() and latest["name"] == name and latest["frames"] >= count else None
-
-    files = frames.write_card(made := rig.new_folder(), rig.size(10))
-    (watched / "first.jpg").write_bytes(frames.visible(False))
-    options = "--watch", "--flight", name, "--server", client.url, f"--token={client.token}"
-    with rig.site.started("push", watched, *options) as said:
-        wait_for(lambda: flown(1), "the agent")
-        with once(len(files)) as timing:
-            made.rename(watched / "DCIM")
-            flight = wait_for(lambda: flown(1 + len(files)), "the watched folder's frames")
-    expect("Frames and alerts", (flight["frames"] - 1, flight["alerts"]), (len(files), sum(files.values())))
-    yield Row("push --watch", "frames", timing)
 
 
 def telemetry(rig: Rig) -> Iterator[Row]:

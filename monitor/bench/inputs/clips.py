@@ -1,5 +1,6 @@
-"""1080p30 H.264 at 20 Mbit/s with a keyframe each second, and its subtitles. Fire shows in the last second only."""
+"""1080p30 H.264 at 20 Mbit/s with a keyframe each second, and its subtitles."""
 
+from contextlib import closing
 from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import cache
@@ -21,16 +22,33 @@ CUE = (
 )
 
 
-def clip(seconds: int) -> bytes:
-    """Only two seconds are ever encoded. The first is repeated."""
-    with av.open(BytesIO(_two_seconds()), "r") as source, av.open(file := BytesIO(), "w", "mp4") as target:
-        stream = target.add_stream_from_template(source.streams.video[0])
-        packets = [bytes(packet) for packet in source.demux() if packet.size]
-        for index, content in enumerate(packets[:RATE] * (seconds - 1) + packets[RATE:]):
+class Camera:
+    """Films a second at a time. Only two seconds are ever encoded, one with fire and one without."""
+
+    def __init__(self, target: BytesIO | str, container: str) -> None:
+        self._target, self._index = av.open(target, "w", container), 0
+        with av.open(BytesIO(_two_seconds()), "r") as source:
+            self._stream = self._target.add_stream_from_template(source.streams.video[0])
+            self._packets = [bytes(packet) for packet in source.demux() if packet.size]
+        self._target.start_encoding()
+
+    def close(self) -> None:
+        self._target.close()
+
+    def film(self, is_burning: bool) -> None:
+        for content in self._packets[RATE:] if is_burning else self._packets[:RATE]:
             packet = av.Packet(content)
-            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, RATE), index % RATE == 0
-            packet.pts, packet.dts, packet.duration = index, index, 1
-            target.mux(packet)
+            packet.stream, packet.time_base, packet.duration = self._stream, Fraction(1, RATE), 1
+            packet.pts, packet.dts, packet.is_keyframe = self._index, self._index, self._index % RATE == 0
+            self._target.mux(packet)
+            self._index += 1
+
+
+def clip(seconds: int) -> bytes:
+    """Fire shows in the last second only."""
+    with closing(Camera(file := BytesIO(), "mp4")) as camera:
+        for second in range(seconds):
+            camera.film(second == seconds - 1)
     return file.getvalue()
 
 
