@@ -1,6 +1,7 @@
 """Runs the whole served pipeline twice on each picture: as it is, and with the exported candidate in its place."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,14 +24,15 @@ def compare(order: Compare, report: Report) -> Compared:
     spent_ms, copies = [0.0, 0.0], _near_copies(order)
     for index, example in enumerate(order.examples):
         report(Step("Judging held-out pictures", index / len(order.examples)))
-        thermal = example.frame().thermal
-        if index in copies or (thermal and thermal.celsius is not None):  # temperatures are judged by no model
+        frame = None if index in copies else example.frame()
+        if not frame or (frame.thermal and frame.thermal.celsius is not None):  # temperatures are judged by no model
             judged.append(None)
             continue
         verdicts = []
         for side, pipeline in enumerate(pipelines):
-            frame, started = example.frame(), time.process_time()
-            verdicts.append(pipeline.analyse(frame).verdict)
+            started = time.process_time()
+            # A frame keeps what is decoded for a close look, which would make the second side seem quicker.
+            verdicts.append(pipeline.analyse(replace(frame)).verdict)
             spent_ms[side] += 1000 * (time.process_time() - started)
         judged.append(Judged(example.has_fire, example.scene, *verdicts))
     if not (count := len(judged) - judged.count(None)):

@@ -21,12 +21,12 @@ def unpacked(tmp_path):
     return unpacked
 
 
-def tarred(name, content=b"", **attributes):
+def tarred(name, content=b"", format=tarfile.PAX_FORMAT, **attributes):
     member = tarfile.TarInfo(name)
     member.size = len(content)
     for attribute, value in attributes.items():
         setattr(member, attribute, value)
-    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w:gz", compresslevel=1) as archive:
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w:gz", compresslevel=1, format=format) as archive:
         archive.addfile(member, io.BytesIO(content))
     return data.getvalue()
 
@@ -64,6 +64,26 @@ def test_an_archive_that_expands_out_of_proportion_is_refused_unwritten(unpacked
     with pytest.raises(LabError, match="expands to over 50 MB"):
         unpacked(pack("zeros.jpg", bytes(60 * 10**6)))
     assert not list(tmp_path.rglob("zeros.jpg"))
+
+
+@pytest.mark.parametrize("format", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT], ids=["pax", "gnu"])
+def test_a_long_name_in_a_tar_is_kept(unpacked, format):
+    name = "folder/" * 40 + "a.txt"
+    assert (unpacked(tarred(name, b"text", format)) / name).read_text() == "text"
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        {"name": "a" * 10**6, "format": tarfile.GNU_FORMAT},
+        {"name": "a" * 10**6},
+        {"name": "a.txt", "pax_headers": {"comment": "a" * 10**6}},
+    ],
+    ids=["gnu name", "pax name", "pax attribute"],
+)
+def test_a_tar_header_that_expands_out_of_proportion_is_refused(unpacked, member):
+    with pytest.raises(LabError, match="in a file's name or attributes"):
+        unpacked(tarred(**member))
 
 
 def test_a_zip_that_understates_a_size_is_not_believed(unpacked, tmp_path):

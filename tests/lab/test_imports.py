@@ -84,6 +84,20 @@ def test_coco_boxes_are_in_pixels_and_a_picture_with_a_wrong_one_is_left_out(imp
     assert (result.format, len(result.problems)) == ("COCO", 3)
 
 
+def test_a_picture_that_may_own_a_stray_coco_annotation_is_not_taken_as_clear(imported):
+    listing = {
+        "images": [{"id": n, "file_name": f"{n}.jpg", "width": 96, "height": 72} for n in (1, 2)],
+        "categories": [{"id": 1, "name": "fire"}],
+        "annotations": [{"image_id": owner, "category_id": 1, "bbox": [24, 18, 48, 18]} for owner in ("1", "2.jpg")],
+    }
+    result = imported({"1.jpg": picture(1), "2.jpg": picture(2), "coco.json": json.dumps(listing)})
+    assert labels_of(result) == {"1.jpg": [("fire", 0.25, 0.25, 0.75, 0.5)]}
+    assert result.problems == {
+        "Annotations name pictures that are not listed": ["coco.json: 2.jpg"],
+        "Left out: it has no annotation, and a stray one may be its own": ["2.jpg"],
+    }
+
+
 def test_a_class_that_is_not_known_is_asked_about_and_never_guessed(imported):
     folders = ["fire_images", "non_fire_images", "start", "sunset"]
     files = {f"fire_dataset/{folder}/a.png": picture(seed) for seed, folder in enumerate(folders)}

@@ -38,13 +38,14 @@ def admitted(tmp_path):
     return admitted
 
 
-def always(answer, **notes):
+def always(answer, last="Identity", **notes):
     """An ONNX model that gives one answer to every picture."""
     answer = np.array([answer], np.float32)
     nodes = [
         helper.make_node("ReduceMean", ["images"], ["mean"], keepdims=0),
         helper.make_node("Sub", ["mean", "mean"], ["zero"]),
-        helper.make_node("Add", ["zero", "answer"], ["output"]),
+        helper.make_node("Add", ["zero", "answer"], ["raw"]),
+        helper.make_node(last, ["raw"], ["output"]),
     ]
     ends = ("images", (1, 3, 64, 64)), ("output", answer.shape)
     given, gives = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name, shape in ends)
@@ -93,6 +94,18 @@ def test_a_detectors_classes_become_ours_whatever_their_order(admitted, layout):
 def test_a_classifiers_burning_classes_are_added_up(admitted):
     session = admitted(".onnx", always(np.log([0.5, 0.3, 0.2]), names={0: "no_fire", 1: "fire", 2: "smoke"}))
     assert sigmoid(classify(session, PIXELS).logit) == pytest.approx(0.5, abs=1e-4)
+
+
+def test_the_300_boxes_of_a_one_class_yolov10_are_not_read_as_the_original_yolov5s(admitted):
+    """Both have six columns, and an older export notes neither `end2end` nor `nms`."""
+    session = admitted(".onnx", always([FINAL[0]] + [[0] * 6] * 299, names={0: "fire"}, task="detect"))
+    boxes = detect(session, PIXELS, (64, 64), 0.1)
+    assert (boxes.xyxy.tolist(), boxes.scores.tolist()) == ([[15, 20, 25, 40]], pytest.approx([0.8]))
+
+
+def test_classes_that_are_scored_each_by_itself_are_not_added_up(admitted):
+    model = always(np.log([9, 4, 1.5]), last="Sigmoid", names={0: "no_fire", 1: "fire", 2: "smoke"})  # 0.9, 0.8, 0.6
+    assert sigmoid(classify(admitted(".onnx", model), PIXELS).logit) == pytest.approx(0.8, abs=1e-4)
 
 
 def test_an_ultralytics_checkpoint_is_served_with_the_answers_that_torch_gives(admitted):
