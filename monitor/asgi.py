@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import django
 from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.security.websocket import WebsocketDenier
 from django.urls import re_path
 
 
@@ -18,11 +19,8 @@ def _application() -> Callable[..., Awaitable[None]]:
 
     pages = Handler()
     gc.freeze()  # or each full collection walks all that has been imported, and stalls a request for 100 ms
-    return Gate(ProtocolTypeRouter({"http": pages, "websocket": URLRouter([*sockets, re_path("", _no_such_socket)])}))
-
-
-async def _no_such_socket(scope: object, receive: object, send: Callable[[object], Awaitable[None]]) -> None:
-    await send({"type": "websocket.close"})
+    any_other = re_path("", WebsocketDenier.as_asgi())
+    return Gate(ProtocolTypeRouter({"http": pages, "websocket": URLRouter([*sockets, any_other])}))
 
 
 application = _application()

@@ -5,13 +5,12 @@ import threading
 from contextlib import ExitStack
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.dispatch.receivers import Hook, Mailbox, Tak
 from tests.dispatch.schemas import valid
 from tests.site import wait_for
-from tests.system.console import PASSWORD
+from tests.system.console import serious_faults
 
 NOTE = "=1+1 <img src=x onerror=alert(1)>\nsecond line"
 
@@ -24,13 +23,8 @@ def _no_proxy():
 
 
 @pytest.fixture
-def admin(site, open_page):
-    page = open_page(site.add_user("chief", "admin")[1])
-    for field in page.locator("input[type=password]").all():
-        field.fill(PASSWORD)
-    page.get_by_role("button", name="Save and sign in").click()
-    expect(page.get_by_role("link", name="Admin")).to_be_visible()
-    return page
+def admin(console):
+    return console("admin")
 
 
 @pytest.fixture
@@ -54,6 +48,7 @@ def add_destination(page, site, name, receiver):
     page.get_by_label("Address").fill(receiver.url)
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("was added successfully")).to_be_visible()
+    page.goto(f"{site.url}/admin/dispatch/destination/")
 
 
 def act(site, incident, action, **body):
@@ -115,5 +110,4 @@ def test_each_message_arrives_once_through_outages_and_beside_a_hung_receiver(si
     expect(admin.get_by_role("img", name="Pin")).to_be_visible()
     assert admin.locator(".typed").last.inner_text() == f"Note: {NOTE}"
     admin.wait_for_function("() => document.querySelector('.pictures img').naturalWidth > 0")
-    violations = Axe().run(admin).response["violations"]
-    assert [each for each in violations if each["impact"] in ("serious", "critical")] == []
+    assert serious_faults(admin) == []
