@@ -230,7 +230,8 @@ def names_in(response):
 def test_a_dataset_is_built_from_the_sites_own_frames(site, admin, seaweed):
     frame = a_fire(site, lat=41, lon=-8)
     incident = max(site.get("incidents")["items"], key=lambda each: each["id"])
-    verdict = {"verdict": "wildfire", "version": incident["version"]}
+    claimed = site.request("POST", f"incidents/{incident['id']}/claim").json()
+    verdict = {"verdict": "wildfire", "version": claimed["version"]}
     site.request("POST", f"incidents/{incident['id']}/judge", json=verdict).raise_for_status()
     admin("/lab/datasets/build", **{"new-name": "Ours", "new-modality": "rgb"})
     after_job(site)

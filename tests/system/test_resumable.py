@@ -25,6 +25,10 @@ def patch(site, url, offset, content):
     return ask(site, "PATCH", url, BYTES | {"Upload-Offset": str(offset)}, content=content)
 
 
+def partial_of(site, url):
+    return site.folder / "data/media/transfers" / url.rpartition("/")[2]
+
+
 def test_tuspy_stops_resumes_and_gets_the_same_upload_as_a_plain_post(site, fire, new_place):
     client, place = TusClient(f"{site.url}/api/v1/resumable/", {"Authorization": f"Bearer {site.drone}"}), new_place()
     metadata = {"filename": "Sertã, 1.jpg", **{name: str(value) for name, value in place.items()}}
@@ -49,6 +53,7 @@ def test_what_arrived_before_the_link_broke_is_kept(site, fire, new_place):
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     with socket.create_connection(("127.0.0.1", urlsplit(site.url).port)) as link:
         link.sendall(f"PATCH {url} HTTP/1.1\r\nHost: 127.0.0.1\r\n{head}\r\n".encode() + content[:7000])
+        wait_for(lambda: partial_of(site, url).exists() and partial_of(site, url).stat().st_size == 7000)
 
     wait_for(lambda: ask(site, "HEAD", url).headers["Upload-Offset"] == "7000")
     assert patch(site, url, 0, content).status_code == 409
@@ -57,7 +62,7 @@ def test_what_arrived_before_the_link_broke_is_kept(site, fire, new_place):
 
 def test_a_file_that_a_crash_left_whole_is_queued_before_it_is_called_complete(site, fire, new_place):
     url = create(site, fire.stat().st_size, **new_place()).headers["Location"]
-    partial = site.folder / "data/media/transfers" / url.rpartition("/")[2]
+    partial = partial_of(site, url)
     partial.parent.mkdir(parents=True, exist_ok=True)
     partial.write_bytes(fire.read_bytes())
     site.run("shell", "-c", f"Transfer.objects.filter(id={partial.name!r}).update(received={fire.stat().st_size})")

@@ -10,6 +10,7 @@ from filelock import FileLock
 from inference.serving.package import sha256_of
 from monitor.operations.backup import files, rows, schema, stored
 from monitor.operations.backup.manifest import FILES, MANIFEST, ROWS, STORED, BackupError, Manifest
+from monitor.system.secret import make_data_dir
 
 
 def files_lock() -> FileLock:
@@ -29,6 +30,8 @@ def back_up(folder: Path, earlier: Path | None = None) -> tuple[Manifest, list[s
         raise BackupError(f"{folder} is not empty. Name a new folder.")
     if earlier:
         Manifest.read(earlier)
+    if settings.S3_URL:  # any machine can back up such a site
+        make_data_dir(settings.DATA_DIR)
     if not settings.DATA_DIR.is_dir() or not schema.applied():
         raise BackupError(f"There is nothing to back up in {settings.DATA_DIR}. Is EMBERWATCH_DATA_DIR right?")
     folder.mkdir(parents=True, exist_ok=True)
