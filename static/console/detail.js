@@ -1,10 +1,10 @@
 // The panel beside the map: an incident, a weak sighting, or a frame.
+import { realmBadge, standingBadge } from "../shell/badges.js";
 import { draw, el } from "../shell/dom.js";
 import { selection, state, update } from "../shell/store.js";
 import { labels } from "../shell/words.js";
 import { drawEvidence } from "./evidence.js";
 import { facts, position } from "./facts.js";
-import { badge, realmBadge } from "./parts.js";
 import { drawRecord, recordOf } from "./record.js";
 import { tools } from "./tools.js";
 import { triage, triageOfSighting } from "./triage.js";
@@ -28,8 +28,8 @@ export function drawDetail() {
   draw(part("heading"), [shown, title, incident?.version], () => [
     el("div", { className: "headline" },
       el("h2", {}, title),
-      subject && realmBadge(subject),
-      subject && badge(subject),
+      subject && realmBadge(subject.realm),
+      subject && standingBadge(subject),
       el("button", { className: "quiet", ariaLabel: "Hide details", onclick: () => update({ selected: null }) }, "✕")),
     ...(incident ? triage(incident) : [subject && triageOfSighting(subject)]),
   ]);

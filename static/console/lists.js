@@ -1,8 +1,9 @@
 import { actionButton } from "../shell/api.js";
+import { realmBadge, standingBadge } from "../shell/badges.js";
 import { draw, drawList, el, muted } from "../shell/dom.js";
 import { isAlarming, isSelected, select, state } from "../shell/store.js";
 import { age, capitalised, labels, percent, placeInBrief, standing, time } from "../shell/words.js";
-import { badge, headline, lines, realmBadge, thumbnail } from "./parts.js";
+import { headline, lines, thumbnail } from "./parts.js";
 import { currentZones, drawZone } from "./zones.js";
 
 const MUTED = ["known_burn", "false_alarm", "silenced"];
@@ -49,7 +50,7 @@ function drawSubject(row, list, subject, title, footnote) {
   button.ariaCurrent = isSelected(list, subject.id);
   draw(button, [title, footnote, button.className, subject.frame_id, placeInBrief(subject)], () => [
     button.querySelector(`img[src*="/${subject.frame_id}/"]`) ?? thumbnail(subject.frame_id),
-    lines(headline(title, badge(subject)), el("span", {}, placeInBrief(subject)), el("span", {}, realmBadge(subject), muted(footnote))),
+    lines(headline(title, standingBadge(subject)), el("span", {}, placeInBrief(subject)), el("span", {}, realmBadge(subject.realm), muted(footnote))),
   ]);
 }
 

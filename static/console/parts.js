@@ -1,11 +1,8 @@
 // Small pieces that the lists and the details share.
 import { el } from "../shell/dom.js";
-import { capitalised, standing, STANDINGS } from "../shell/words.js";
 
 export const lines = (...children) => el("span", { className: "lines" }, ...children);
 export const headline = (title, aside) => el("span", { className: "headline" }, el("strong", {}, title), aside);
-export const badge = (subject) => el("span", { className: `badge ${standing(subject)}` }, STANDINGS[standing(subject)]);
-export const realmBadge = ({ realm }) => realm !== "current" && el("span", { className: "badge realm" }, capitalised(realm));
 export const thumbnail = (frameId) => el("img", { alt: "", loading: "lazy", src: `/api/v1/frames/${frameId}/picture?thumbnail=true` });
 
 /** A button that its key also presses, wherever the focus is. */

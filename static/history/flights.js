@@ -1,8 +1,9 @@
+import { realmBadge } from "../shell/badges.js";
 import { el, muted } from "../shell/dom.js";
 import { capitalised } from "../shell/words.js";
 import { FINDINGS } from "./findings.js";
 import { startListing } from "./listing.js";
-import { flightLength, flightTime, lines, number, realmBadge } from "./parts.js";
+import { flightLength, flightTime, lines, number } from "./parts.js";
 
 function findings({ alerts, unsure, unseen }) {
   const counted = Object.entries({ alert: alerts, review: unsure, unseen }).filter(([, frames]) => frames);

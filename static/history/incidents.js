@@ -1,8 +1,9 @@
+import { badge, realmBadge } from "../shell/badges.js";
 import { el, muted } from "../shell/dom.js";
 import { area, temperature } from "../shell/units.js";
 import { count, labels, placeInBrief, STANDINGS, time } from "../shell/words.js";
 import { startListing } from "./listing.js";
-import { badge, lines, linkExports, realmBadge } from "./parts.js";
+import { lines, linkExports } from "./parts.js";
 
 /** Dates are whole days where the viewer is. */
 function query({ from, to, ...rest }) {

@@ -1,11 +1,8 @@
 // Pieces that several of these pages show.
 import { el } from "../shell/dom.js";
-import { capitalised, standing, STANDINGS, time } from "../shell/words.js";
+import { time } from "../shell/words.js";
 
 export const number = (value) => value.toLocaleString("en-US");
-export const badge = (className, text) => el("span", { className: `badge ${className}` }, text);
-export const realmBadge = (realm) => realm !== "current" && badge("realm", capitalised(realm));
-export const standingBadge = (incident) => badge(standing(incident), STANDINGS[standing(incident)]);
 export const lines = (first, second) => el("div", { className: "lines" }, el("span", {}, first), second && el("small", {}, second));
 export const stat = (name, value, note) => el("div", {}, el("dt", {}, name), el("dd", {}, value, note && el("small", {}, note)));
 

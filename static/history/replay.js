@@ -1,10 +1,11 @@
 // Plays a flight's frames in the order they were taken. The map keeps time; pictures follow as fast as they load.
 import { get } from "../shell/api.js";
+import { standingBadge } from "../shell/badges.js";
 import { el, muted } from "../shell/dom.js";
 import { coordinates, onPreference } from "../shell/units.js";
 import { labels, placeInBrief } from "../shell/words.js";
 import { findingOf, kindOf, pictureOf } from "./findings.js";
-import { flightTime, lines, number, showWhen, standingBadge, svg } from "./parts.js";
+import { flightTime, lines, number, showWhen, svg } from "./parts.js";
 import { startReplayMap } from "./replay-map.js";
 import { say, sayFailed } from "./state.js";
 

@@ -1,10 +1,11 @@
 // Each drone's latest frame. A verdict on an old picture must never read as word of the present.
 import { get, pause } from "../shell/api.js";
+import { badge } from "../shell/badges.js";
 import { draw, drawList, el } from "../shell/dom.js";
 import { coordinates } from "../shell/units.js";
 import { age as roughAge, capitalised, count } from "../shell/words.js";
 import { finding, findingOf, kindOf, pictureOf } from "./findings.js";
-import { badge, duration } from "./parts.js";
+import { duration } from "./parts.js";
 import { say, sayFailed } from "./state.js";
 
 const POLL_MS = 1000;

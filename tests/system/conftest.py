@@ -25,7 +25,7 @@ QUIET_CHROMIUM = [
 ]
 
 
-@pytest.fixture(scope="module", params=["embedded", "postgresql+redis"])
+@pytest.fixture(scope="module", params=["embedded", pytest.param("postgresql+redis", marks=pytest.mark.heavy)])
 def site(request, tmp_path_factory):
     with ExitStack() as stack:
         urls = {}

@@ -1,26 +1,17 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from inference.geo import distance_m
-from tests.site import Site, wait_for
-from tests.system.console import PASSWORD
+from tests.site import wait_for
+from tests.system.console import embedded_only
 
 FIRE = (39.93, -8.05)
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site"), EMBERWATCH_ANALYSERS="1").running() as site:
-        yield site
-
-
-def test_a_newcomer_flies_a_patrol_sees_an_alert_and_removes_it(site, open_page):
-    page = open_page(site.add_user("newcomer", "operator")[1])
-    for field in page.locator("input[type=password]").all():
-        field.fill(PASSWORD)
-    page.get_by_role("button", name="Save and sign in").click()
+@embedded_only
+def test_a_newcomer_flies_a_patrol_sees_an_alert_and_removes_it(site, console):
+    page = console()
     fly = page.get_by_role("button", name="Fly a simulated patrol")
     fly.click()
 

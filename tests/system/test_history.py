@@ -2,13 +2,11 @@
 
 import math
 import re
-import uuid
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
 
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 from pmtiles.tile import TileType
@@ -17,15 +15,13 @@ from inference.geo.earth import Place
 from tests.dispatch.schemas import valid
 from tests.history.map_files import cone, plain_tile, pmtiles, vector_tile
 from tests.site import wait_for
-from tests.system.console import PASSWORD
+from tests.system.console import embedded_only, serious_faults
 
 NAME = "=1+1<img src=x onerror=f()>"  # if it ran, the script error would fail the test
 NOTE = f"{NAME}\nsecond line"
 RIDGE = Place(39.2, -8.4)
 STUMPS = [(0, 10, 260), (14, 22, 180), (-12, 40, 60)]
 PIXELS_A_METRE = 320 / math.tan(math.radians(22.5)) / 80
-
-embedded_only = pytest.mark.parametrize("site", ["embedded"], indirect=True)
 
 
 def thermal_picture(north, stumps=STUMPS):
@@ -59,13 +55,9 @@ def flight(site):
 
 
 @pytest.fixture
-def visit(site, open_page):
+def visit(site, console):
     def signed_in(path, role="operator"):
-        page = open_page(site.add_user(f"{role}-{uuid.uuid4().hex[:4]}", role)[1])
-        for field in page.locator("input[type=password]").all():
-            field.fill(PASSWORD)
-        page.get_by_role("button", name="Save and sign in").click()
-        page.wait_for_url(f"{site.url}/", wait_until="commit")
+        page = console(role)
         page.goto(site.url + path)
         return page
 
@@ -77,11 +69,9 @@ def assert_sound(page):
     expect(page.locator("main")).to_contain_text(NAME)
     assert page.locator("img[src=x]").count() == 0
     for scheme, width in (("dark", 390), ("light", 1366)):
-        page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 768})
         page.wait_for_function("() => document.querySelector('main').scrollWidth <= innerWidth")
-        violations = Axe().run(page).response["violations"]
-        assert [each for each in violations if each["impact"] in ("serious", "critical")] == []
+        assert serious_faults(page, [scheme]) == []
 
 
 def downloaded(page, link):
