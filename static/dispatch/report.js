@@ -2,6 +2,7 @@
 import { createMap, showAll } from "../map/base.js";
 import { circle, collection, destination, feature } from "../map/shapes.js";
 import { addThemedLayers, token } from "../map/theme.js";
+import { pause } from "../shell/api.js";
 import { el } from "../shell/dom.js";
 import { Marker } from "../vendor/maplibre-gl/maplibre-gl.mjs";
 
@@ -61,7 +62,7 @@ async function drawMap(drawn) {
 document.getElementById("print").onclick = async () => {
   const theme = root.dataset.theme ?? "";
   root.dataset.theme = "light";
-  if (map) await Promise.race([map.once("idle"), new Promise((resolve) => setTimeout(resolve, TILES_PATIENCE_MS))]);
+  if (map) await Promise.race([map.once("idle"), pause(TILES_PATIENCE_MS)]);
   addEventListener("afterprint", () => (root.dataset.theme = theme), { once: true });
   print();
 };

@@ -1,4 +1,5 @@
 // The report's map for paper: sharp at any size, in black and white, and with no need of tiles or WebGL.
+import { el } from "../shell/dom.js";
 import { FOOT_M, isMetric } from "../shell/units.js";
 import { ROUND_STEPS } from "./chart.js";
 import { extentOf, shortClass, spotClass } from "./hotspots.js";
@@ -33,7 +34,7 @@ export function sketch(report) {
     ...report.heat_areas.map((area) => outline(area, shortClass(area.name))),
     ...spots.map(([{ error_m }, [cx, cy]]) => svg("circle", { class: "error", cx, cy, r: error_m * scale })),
     ...spots.map(([hotspot, [x, y]]) => svg("foreignObject", { x: x - 20, y: y - 12, width: 40, height: 24 },
-      Object.assign(document.createElement("i"), { className: spotClass(hotspot), textContent: hotspot.number }))),
+      el("i", { className: spotClass(hotspot) }, String(hotspot.number)))),
     svg("path", { class: "rule", d: `M12 ${height - 18}v6h${barLength * unitM * scale}v-6M${WIDTH - 18} 52V24m-4 8l4 -8l4 8` }),
     svg("text", { x: 17, y: height - 17 }, `${number(barLength)} ${unit}`),
     svg("text", { x: WIDTH - 18, y: 19, "text-anchor": "middle" }, "N"));

@@ -1,5 +1,6 @@
 // The map that every page starts from. It loads its own stylesheets; ids that begin with "base-" are its own.
-import { length, onPreference } from "../shell/units.js";
+import { el } from "../shell/dom.js";
+import { isMetric, onPreference } from "../shell/units.js";
 import { addProtocol, LngLatBounds, Map as MapLibre, NavigationControl, ScaleControl } from "../vendor/maplibre-gl/maplibre-gl.mjs";
 import { Protocol } from "../vendor/pmtiles/pmtiles.js";
 import { BaseMapChooser, CEILING } from "./chooser.js";
@@ -13,7 +14,7 @@ addProtocol("pmtiles", new Protocol().tile);
 
 const stylesheets = ["map.css", "../vendor/maplibre-gl/maplibre-gl.css"].map((path) => new Promise((resolve) => {
   const link = { rel: "stylesheet", href: beside(path), onload: resolve, onerror: resolve };
-  document.head.prepend(Object.assign(document.createElement("link"), link)); // first, so that a page's own rules win
+  document.head.prepend(el("link", link)); // first, so that a page's own rules win
 }));
 
 /**
@@ -38,7 +39,7 @@ export async function createMap(container, options = {}) {
 
   const scale = new ScaleControl();
   map.addControl(new BaseMapChooser()).addControl(new NavigationControl({ showCompass: false })).addControl(scale);
-  const setUnit = () => scale.setUnit(length(1).endsWith("ft") ? "imperial" : "metric");
+  const setUnit = () => scale.setUnit(isMetric() ? "metric" : "imperial");
   onPreference(setUnit);
   setUnit();
   return map;
@@ -49,8 +50,7 @@ function startMapLibre(container, options) {
   try {
     return new MapLibre({ container, style, center: [0, 25], zoom: 1, dragRotate: false, maxPitch: 0, ...options });
   } catch (error) {
-    const textContent = "The map needs WebGL, which is turned off in this browser.";
-    container.append(Object.assign(document.createElement("p"), { className: "empty", textContent }));
+    container.append(el("p", { className: "empty" }, "The map needs WebGL, which is turned off in this browser."));
     throw error;
   }
 }

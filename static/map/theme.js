@@ -3,7 +3,7 @@
 const root = document.documentElement;
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-export const isDark = () => ({ light: false, dark: true })[root.dataset.theme] ?? systemIsDark.matches;
+const isDark = () => ({ light: false, dark: true })[root.dataset.theme] ?? systemIsDark.matches;
 export const lightDark = (light, dark) => (isDark() ? dark : light);
 
 export function onTheme(listener) {

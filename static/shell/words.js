@@ -17,7 +17,7 @@ export function time(iso, { dated = false } = {}) {
 
 /** By the server's clock, since the browser's may be wrong. */
 export const now = () => new Date(Date.now() + state.clockSkewMs);
-export const secondsSince = (iso) => Math.max((now() - new Date(iso)) / 1000, 0);
+const secondsSince = (iso) => Math.max((now() - new Date(iso)) / 1000, 0);
 export const age = (iso) => span(secondsSince(iso));
 
 function span(seconds) {
