@@ -44,6 +44,8 @@ class LabelledPicture:
 
 def read_dataset(folder: Path, split: str = "") -> list[LabelledPicture]:
     if (folder / "images" / split).is_dir():
+        if not (labels := folder / "labels" / split).is_dir():
+            raise DatasetError(f"{labels} is missing, so every picture would count as having no fire.")
         pictures = [_with_yolo_label(path, folder) for path in _pictures_in(folder / "images" / split)]
     else:
         pictures = [LabelledPicture(path, True, None) for path in _pictures_in(folder / split / "fire")]

@@ -34,3 +34,10 @@ def test_a_bad_label_is_named(tmp_path, label):
 def test_a_folder_of_another_layout_says_what_is_expected(tmp_path):
     with pytest.raises(DatasetError, match="fire and no_fire"):
         read_dataset(tmp_path)
+
+
+def test_pictures_whose_labels_are_elsewhere_are_not_taken_for_clear(tmp_path):
+    yolo_folder(tmp_path, b"0 0.5 0.5 0.2 0.4")
+    (tmp_path / "labels/val").rename(tmp_path / "labels/valid")
+    with pytest.raises(DatasetError, match="val is missing"):
+        read_dataset(tmp_path, "val")
