@@ -1,6 +1,6 @@
 """From a pixel to a place on the ground, and how far off that place may be."""
 
-from inference.geo.aim import aim_point, locate_box
+from inference.geo.aim import locate_box
 from inference.geo.coverage import box_radius_m, footprint, pixel_area_m2
 from inference.geo.earth import distance_m
 from inference.geo.elevation import ElevationModel, TerrainError
@@ -17,7 +17,6 @@ __all__ = [
     "Method",
     "Terrain",
     "TerrainError",
-    "aim_point",
     "bearing_passes",
     "box_radius_m",
     "distance_m",

@@ -25,15 +25,10 @@ class Gravity(NamedTuple):
     side_on: float = 1.0  # fades to 0 for a view from above, where a plume has no base
 
 
-def aim_point(label: str, box_xyxy: Sequence[float], metadata: Metadata | None = None) -> tuple[float, float]:
-    """The base of what the box holds. Without metadata the picture is taken to be level and seen from the side."""
-    return _base(label, box_xyxy, _gravity(box_xyxy, metadata))
-
-
 def locate_box(
     metadata: Metadata, label: str, box_xyxy: Sequence[float], terrain: Terrain | None = None
 ) -> Location | None:
-    """Locate the aim point, with an error that allows for the wind: a plume's source may be anywhere along its base."""
+    """Locate its base, with an error that allows for the wind: a plume's source may be anywhere along its base."""
     left, top, right, bottom = box_xyxy
     gravity = _gravity(box_xyxy, metadata)
     extent_px = max(right - left, (bottom - top) * (1 - gravity.side_on))
@@ -51,8 +46,8 @@ def _base(label: str, box_xyxy: Sequence[float], gravity: Gravity) -> tuple[floa
     return x + step * down_x, y + step * down_y
 
 
-def _gravity(box_xyxy: Sequence[float], metadata: Metadata | None) -> Gravity:
-    if metadata is None or metadata.pose is None or metadata.pose.pitch is None:
+def _gravity(box_xyxy: Sequence[float], metadata: Metadata) -> Gravity:
+    if metadata.pose is None or metadata.pose.pitch is None:
         return Gravity()
     left, top, right, bottom = box_xyxy
     optics = optics_of(metadata.camera, metadata.pose)

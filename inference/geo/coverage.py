@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inference.geo.optics import Optics
+from inference.geo.optics import optics_of
 from inference.geo.terrain import Terrain
 from inference.geo.types import Location
 from inference.geo.view import view_of
@@ -49,7 +49,7 @@ def pixel_area_m2(metadata: Metadata, x: float, y: float, location: Location) ->
     """How much level ground the pixel at a location covers. None where it was not seen from above."""
     if metadata.pose is None or location.range_m is None:
         return None
-    optics = Optics(metadata.camera, metadata.pose)
+    optics = optics_of(metadata.camera, metadata.pose)
     corner, across, down = (optics.direction(x + dx, y + dy) for dx, dy in ((0, 0), (1, 0), (0, 1)))
     solid_angle = float(np.linalg.norm(np.cross(across - corner, down - corner)))
     return location.range_m**2 * solid_angle / -float(corner[2]) if corner[2] < -0.05 else None

@@ -24,7 +24,13 @@ _CORNERS = np.array([0, _TILE + 1, 1, _TILE + 2])  # of a cell in a flattened ti
 _TILES_KEPT = 256  # 68 MB, over all files
 _GDAL_CACHE_BYTES = 32 << 20  # by default it keeps 5% of the machine's memory
 _LOWEST_M, _HIGHEST_M = -500, 9000  # anything beyond is a no-data value that the file did not declare
-_METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937, "cm": 0.01, "dm": 0.1}
+_METRES_IN = {
+    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
+    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
+    **dict.fromkeys(("us survey foot", "ftus", "us-ft", "foot_us"), 1200 / 3937),
+    "dm": 0.1,
+    "cm": 0.01,
+}
 
 
 class TerrainError(Exception):
@@ -57,7 +63,7 @@ class ElevationModel:
             raise TerrainError(f"{path.name}: its coordinates lie outside its coordinate system")
         self.bounds = (-180, south, 180, north) if east - west >= 360 else (_wrap(west), south, _wrap(east), north)
         self.datum = _datum(crs, self.resolution_m)
-        self._metres_per_unit = _metres_per_unit(crs, self._file.units[0])
+        self._metres_per_unit = _metres_per_unit(crs, self._file.units[0], path)
         self._read((self._file.height - 1) // _TILE, (self._file.width - 1) // _TILE)  # a cut-off file fails here
 
     @property
@@ -165,10 +171,17 @@ def _datum(crs: "CRS", resolution_m: float) -> Datum | None:
     return None if on_wgs84 and resolution_m < 0.95 else Datum.SEA_LEVEL
 
 
-def _metres_per_unit(crs: "CRS", band_unit: str | None) -> float:
+def _metres_per_unit(crs: "CRS", band_unit: str | None, path: Path) -> float:
     if len(crs.axis_info) == 3:
         return crs.axis_info[2].unit_conversion_factor
-    return _METRES_IN.get((band_unit or "").lower(), 1.0)
+    if stated := _METRES_IN.get((band_unit or "").lower()):
+        return stated
+    if "foot" in crs.axis_info[0].unit_name.lower():  # such grids are published with heights in either unit
+        raise TerrainError(
+            f"{path.name}: its grid is in feet, and it does not say whether its heights are. "
+            "Say so with `gdal_edit -units ft` or `-units m`"
+        )
+    return 1.0
 
 
 def _wrap(lon: float) -> float:

@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pyproj import Geod
 
-from inference.geo import Method, aim_point, distance_m, footprint, locate, locate_box
+from inference.geo import Method, distance_m, footprint, locate, locate_box
 from inference.geo.earth import Place
 from inference.geo.optics import Optics
 from inference.geo.types import radius_90
@@ -144,17 +144,16 @@ def test_the_laser_places_a_hillside_above_the_drone():
 @pytest.mark.parametrize(
     ("label", "metadata", "expected"),
     [
-        ("smoke", None, (2000, 1700)),
-        ("fire", None, (2000, 1600)),
-        ("heat", None, (2000, 1500)),
-        ("smoke", frame(pitch=-20), (2000, 1700)),
-        ("smoke", frame(pitch=-20, roll=180), (2000, 1300)),
-        ("smoke", frame(pitch=-20, roll=90), (2100, 1500)),
-        ("smoke", frame(pitch=-90), (2000, 1500)),
+        ("fire", frame(height_m=100, pitch=-20), (2000, 1600)),
+        ("heat", frame(height_m=100, pitch=-20), (2000, 1500)),
+        ("smoke", frame(height_m=100, pitch=-20), (2000, 1700)),
+        ("smoke", frame(height_m=100, pitch=-20, roll=180), (2000, 1300)),
+        ("smoke", frame(height_m=100, pitch=-20, roll=90), (2100, 1500)),
+        ("smoke", frame(height_m=100, pitch=-90), (2000, 1500)),
     ],
 )
 def test_the_aim_is_at_the_base_whichever_way_is_down(label, metadata, expected):
-    assert aim_point(label, (1900, 1300, 2100, 1700), metadata) == pytest.approx(expected, abs=0.01)
+    assert apart_m(locate_box(metadata, label, (1900, 1300, 2100, 1700)), locate(metadata, *expected)) < 0.01
 
 
 def test_a_wide_plume_has_a_wider_circle():

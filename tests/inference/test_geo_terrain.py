@@ -89,6 +89,8 @@ def test_ground_to_pixel_to_terrain(slopes, index, azimuth, metres, aside, roll,
         (500, {"crs": "EPSG:32611+5773"}),
         (500 / 0.3048, {"crs": "EPSG:2229+6360"}),
         (500 / 0.3048, {"crs": "EPSG:2229", "unit": "ft"}),
+        (500 / 0.3048, {"crs": "EPSG:2229", "unit": "ftUS"}),
+        (500, {"crs": "EPSG:2229", "unit": "m"}),
         (500 + GEOID_M, {"crs": "EPSG:4979", "cell": 0.0003}),
         (500 + GEOID_M, {"crs": CRS("EPSG:32611").to_3d().to_wkt()}),
     ],
@@ -96,6 +98,11 @@ def test_ground_to_pixel_to_terrain(slopes, index, azimuth, metres, aside, roll,
 def test_any_grid_unit_and_datum_gives_the_same_place(country, height, grid):
     location = locate(frame(alt_m=600), *CENTRE, country(lambda east, north: height, **grid))
     assert (location.method, north_m(location)) == (Method.TERRAIN, pytest.approx(100, abs=0.1))
+
+
+def test_a_grid_in_feet_must_say_what_its_heights_are_in(country):
+    with pytest.raises(TerrainError, match="grid is in feet"):
+        country(plain, crs="EPSG:2229")
 
 
 def test_a_grid_may_run_across_the_antimeridian(country):
