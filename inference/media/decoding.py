@@ -4,6 +4,7 @@ Pillow and OpenCV fill the rest of a damaged JPEG with grey and say nothing, whi
 simplejpeg passes on libjpeg-turbo's warnings, so JPEGs go through it.
 """
 
+import math
 import re
 from io import BytesIO
 from typing import Any
@@ -25,10 +26,15 @@ _LOST_DATA = re.compile(r"premature end|bad \w+ code|instead of RST|\d{3} extran
 _FILLER_GREY = 128
 
 
-def decode_jpeg(data: bytes, size_wh: tuple[int, int], long_side: int) -> Pixels:
-    """Decode as stored, at the coarsest of the fast DCT scales that still gives `long_side` pixels."""
+def shrunk(size_wh: tuple[int, int], long_side: int) -> tuple[int, int]:
+    """The size at the coarsest of JPEG's fast DCT scales that still gives `long_side` pixels."""
     shrink = next((factor for factor in (8, 4, 2) if max(size_wh) >= long_side * factor), 1)
-    width, height = (-(-side // shrink) for side in size_wh)
+    return math.ceil(size_wh[0] / shrink), math.ceil(size_wh[1] / shrink)
+
+
+def decode_jpeg(data: bytes, size_wh: tuple[int, int], long_side: int) -> Pixels:
+    """Decode as stored, and shrunk."""
+    width, height = shrunk(size_wh, long_side)
     try:
         pixels: Pixels = simplejpeg.decode_jpeg(data, min_width=width, min_height=height)
     except ValueError as warning:
@@ -40,20 +46,19 @@ def decode_jpeg(data: bytes, size_wh: tuple[int, int], long_side: int) -> Pixels
 
 def _decode_unusual_jpeg(data: bytes) -> Pixels:
     """Only libjpeg's first warning is reported, so a harmless one can hide a missing end."""
-    pixels = _to_rgb(_load(data))
+    pixels = _to_rgb(load(data))
     if (pixels[-1, -16:] == _FILLER_GREY).all():
         raise UnreadableMedia(DAMAGED)
     return pixels
 
 
-def decode_whole(data: bytes) -> NDArray[Any]:
+def pixels_of(image: Image.Image) -> NDArray[Any]:
     """An upright PNG, TIFF or WebP: HxWx3 bytes, or HxW as stored when it is deeper than 8 bits."""
-    image = _load(data)
     pixels = np.asarray(image) if image.mode.startswith(("I", "F")) else _to_rgb(image)
     return upright(pixels, orientation_of(image))  # Pillow turns a TIFF itself, and then drops the tag
 
 
-def _load(data: bytes) -> Image.Image:
+def load(data: bytes) -> Image.Image:
     try:
         Image.open(BytesIO(data)).verify()  # loading alone skips a PNG's checksums
         image = Image.open(BytesIO(data))

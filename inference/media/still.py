@@ -5,16 +5,15 @@ from datetime import tzinfo
 from io import BytesIO
 from pathlib import Path
 
+from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from inference.media.decoding import Pixels, decode_jpeg, decode_whole, orientation_of, upright
+from inference.media.decoding import Pixels, decode_jpeg, load, orientation_of, pixels_of, upright
 from inference.media.errors import UnreadableMedia
 from inference.media.frame import WORKING_SIDE, Frame, Modality
-from inference.media.header import MAX_PIXELS, open_header, probe
+from inference.media.header import MAX_PIXELS, open_header
 from inference.media.metadata import Metadata, Overrides, read_metadata
 from inference.media.thermal import Hints, as_photo, fill_gaps, from_deep, from_jpeg, from_picture, read_hints, render
-
-__all__ = ["open_still", "probe"]
 
 
 def open_still(
@@ -27,12 +26,14 @@ def open_still(
     """`modality` is the sender's word, and overrides whatever the file suggests."""
     data = source if isinstance(source, bytes) else _read(source)
     image = open_header(BytesIO(data), max_pixels)
+    if is_png := image.format == "PNG":  # its tags may follow its pixels
+        image = load(data)
     metadata = read_metadata(image, overrides, zone)
     hints = read_hints(image, metadata.xmp, declared=modality == Modality.THERMAL)
     if isinstance(image, JpegImageFile):
         frame = _open_jpeg(data, image, metadata, hints)
     else:
-        frame = _open_whole(data, metadata, hints)
+        frame = _open_whole(image if is_png else load(data), metadata, hints)
     return replace(frame, thermal=None) if modality == Modality.RGB else frame
 
 
@@ -55,8 +56,8 @@ def _open_jpeg(data: bytes, image: JpegImageFile, metadata: Metadata, hints: Hin
     return Frame(metadata, size_wh, pixels, from_jpeg(image) or from_picture(pixels, hints), decode)
 
 
-def _open_whole(data: bytes, metadata: Metadata, hints: Hints) -> Frame:
-    pixels = decode_whole(data)
+def _open_whole(image: Image.Image, metadata: Metadata, hints: Hints) -> Frame:
+    pixels = pixels_of(image)
     size_wh = (pixels.shape[1], pixels.shape[0])
     if pixels.ndim == 2:
         values = fill_gaps(pixels)

@@ -9,7 +9,8 @@ from typing import NamedTuple, Protocol
 from PIL import Image
 
 from inference.media.errors import UnreadableMedia
-from inference.media.still import open_still, probe
+from inference.media.header import probe
+from inference.media.still import open_still
 from monitor.exercise.errors import ExerciseError
 from monitor.exercise.world.camera import Camera
 from monitor.exercise.world.scene import Scene

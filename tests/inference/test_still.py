@@ -11,7 +11,8 @@ from PIL import ExifTags, Image, ImageOps
 
 from inference.media.errors import UnreadableMedia
 from inference.media.frame import Modality
-from inference.media.still import open_still, probe
+from inference.media.header import probe
+from inference.media.still import open_still
 from tests.inference.pictures import damaged, encode, landscape, texture, with_segments
 from tests.shared import sample
 
@@ -51,6 +52,15 @@ def test_pictures_are_turned_upright(kind, orientation):
     assert difference(frame.pixels, expected) < 6
 
 
+def test_a_png_whose_tags_follow_its_pixels_has_a_camera_as_upright_as_its_picture():
+    png = encode(landscape(), "PNG", {ExifTags.Base.Orientation: 6, ExifTags.Base.Make: "DJI"})
+    start = png.index(b"eXIf") - 4
+    end = start + 12 + int.from_bytes(png[start : start + 4])
+    late, usual = open_still(png[:start] + png[end:-12] + png[start:end] + png[-12:]), open_still(png)
+    assert late.size_wh == late.metadata.camera.size_wh == (240, 320)
+    assert late.metadata == usual.metadata
+
+
 @pytest.mark.parametrize(
     ("mode", "kind"),
     [("L", "JPEG"), ("CMYK", "JPEG"), ("CMYK", "TIFF"), ("P", "PNG"), ("LA", "PNG"), ("RGBA", "WEBP"), ("1", "PNG")],
@@ -66,6 +76,22 @@ def test_a_deep_grey_photo_is_scaled_and_gets_no_readings(dtype, white, kind):
     assert difference(frame.pixels[..., 0], texture(320, 240) * 255) < 1
     assert frame.maybe_thermal
     assert frame.thermal.readings is None
+
+
+def test_a_float_photo_that_resizing_took_past_black_and_white_is_not_cold_ground():
+    stark = Image.fromarray(texture(160, 120).round().astype("f4"))
+    resized = np.asarray(stark.resize((320, 240), Image.Resampling.LANCZOS))
+    assert resized.min() < 0 < 1 < resized.max()
+    frame = open_still(encode(resized, "TIFF"))
+    assert difference(frame.pixels[..., 0], resized.clip(0, 1) * 255) < 1
+    assert frame.maybe_thermal
+    assert frame.thermal.readings is None
+
+
+def test_melting_snow_with_an_ember_keeps_its_temperatures():
+    celsius = texture(320, 240).astype("f4")
+    celsius[100:103, 100:103] = 300
+    assert open_still(encode(celsius, "TIFF")).thermal.celsius.max() == 300
 
 
 def test_what_lies_under_transparency_is_not_analysed():

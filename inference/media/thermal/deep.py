@@ -16,6 +16,7 @@ from inference.media.thermal.radiometry import ZERO_CELSIUS, RawFrame, Readings,
 EARTHLY_KELVIN = (200, 360)
 NO_DATA_BELOW, NO_DATA_ABOVE = -ZERO_CELSIUS, 1e9  # mosaics mark their gaps with NaN, -9999 or the largest float
 PHOTO_SPREAD = 2**13  # a sensor's ground spans a sliver of 16 bits; a picture made for viewing spreads over them
+OVERSHOOT = 0.5  # resizing or sharpening takes a picture of 0 to 1 a little past both ends
 
 
 def fill_gaps(stored: NDArray[Any]) -> Readings:
@@ -32,7 +33,7 @@ def fill_gaps(stored: NDArray[Any]) -> Readings:
 def from_deep(values: Readings, is_float: bool, hints: Hints) -> Thermal | None:
     """None for a picture that was made for viewing."""
     cool, ground = percentiles(values, 10, 60)
-    if is_float and values.min() >= 0 and values.max() <= 1:
+    if is_float and values.min() >= -OVERSHOOT and values.max() <= 1 + OVERSHOOT:
         return None
     if is_float and _earthly(cool) and _earthly(ground):
         return from_raw(RawFrame("kelvin", values, values - ZERO_CELSIUS))
@@ -48,8 +49,8 @@ def from_deep(values: Readings, is_float: bool, hints: Hints) -> Thermal | None:
 
 def as_photo(values: Readings) -> Pixels:
     top = float(values.max())
-    white = next((limit for limit in (1, 2**8 - 1, 2**12 - 1, 2**16 - 1) if top <= limit), top)
-    return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(values, alpha=255 / white), cv2.COLOR_GRAY2RGB))
+    white = next((limit for limit in (1, 2**8 - 1, 2**12 - 1, 2**16 - 1) if top <= limit + OVERSHOOT), top)
+    return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(values.clip(min=0), alpha=255 / white), cv2.COLOR_GRAY2RGB))
 
 
 def _earthly(kelvin: float) -> bool:

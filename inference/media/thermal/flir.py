@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.media.decoding import decode_whole
+from inference.media.decoding import load, pixels_of
 from inference.media.errors import UnreadableMedia
 from inference.media.header import open_header
 from inference.media.thermal.radiometry import ZERO_CELSIUS, RawFrame
@@ -58,7 +58,7 @@ def _counts(record: bytes) -> NDArray[Any]:
 def _png_counts(png: bytes) -> NDArray[np.uint16]:
     """Most cameras break the PNG standard and store the low byte first. The right order is the smooth one."""
     open_header(BytesIO(png), MAX_SENSOR_PX)
-    counts = decode_whole(png).astype(np.uint16)
+    counts = pixels_of(load(png)).astype(np.uint16)
     return min(counts, counts.byteswap(), key=lambda frame: int(np.abs(np.diff(frame.astype(np.int32))).sum()))
 
 

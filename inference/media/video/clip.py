@@ -11,7 +11,7 @@ from typing import Self
 import simplejpeg  # type: ignore[import-untyped]
 from av.video.reformatter import VideoReformatter
 
-from inference.media.decoding import Pixels, upright
+from inference.media.decoding import Pixels, shrunk, upright
 from inference.media.errors import UnreadableMedia
 from inference.media.frame import WORKING_SIDE, Frame, Modality
 from inference.media.header import MAX_PIXELS
@@ -113,8 +113,7 @@ class Clip:
 
         def decode(long_side: int, scaler: VideoReformatter | None = None) -> Pixels:
             """At the scales of a JPEG, so that the models see a frame as they would the same still."""
-            shrink = next((factor for factor in (8, 4, 2) if max(width, height) >= long_side * factor), 1)
-            return upright(to_pixels(view.frame, (-(-width // shrink), -(-height // shrink)), scaler), orientation)
+            return upright(to_pixels(view.frame, shrunk((width, height), long_side), scaler), orientation)
 
         pixels = decode(WORKING_SIDE, self._scaler)
         size_wh = (height, width) if orientation >= 5 else (width, height)
