@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from inference.media.metadata import Overrides
+from inference.media.telemetry import open_telemetry
+from inference.media.telemetry.alignment import aligned
 from inference.media.telemetry.between import pose_between
 from inference.media.video.clip import Clip
 from tests.clips import START, ffmpeg, northward, write_clip, write_srt
@@ -151,6 +153,13 @@ def test_a_video_is_placed_in_a_flight_log_only_on_evidence(video, tmp_path, sec
         assert "where in the flight log" in warning
     else:
         assert samples[0].pose.lat == pytest.approx(40 + found_s * 1e-4, abs=1e-8)
+
+
+@pytest.mark.parametrize(("cut_off", "found_s"), [(False, 100), (True, 220)])
+def test_a_video_stamped_when_it_was_closed_is_placed_at_the_start_of_its_recording(tmp_path, cut_off, found_s):
+    log = open_telemetry(write_log(tmp_path / "a.csv", 400, (100, 220)))
+    first = next(fix for fix in aligned(log, 120, cut_off, TAKE_OFF + timedelta(seconds=220)) if fix.offset_s == 0)
+    assert first.lat == pytest.approx(40 + found_s * 1e-4)
 
 
 def test_between_takes_the_short_way_round():

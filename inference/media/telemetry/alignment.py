@@ -48,7 +48,10 @@ def _start_in_log(
     ]
     by_clock_s = _start_by_clock(timed, started_at)
     if by_clock_s is not None:
-        return next((start_s for start_s in fitting if abs(start_s - by_clock_s) <= CLOCK_SLACK_S), by_clock_s)
+        starts = (start_s for start_s in fitting if abs(start_s - by_clock_s) <= CLOCK_SLACK_S)
+        # Some recorders stamp a file when they close it. One that is cut off was never closed.
+        ends = (start_s for start_s in fitting if abs(start_s + duration_s - by_clock_s) <= CLOCK_SLACK_S)
+        return next(starts, by_clock_s if cut_off or not runs else next(ends, by_clock_s))
     if len(fitting) != 1:
         raise UnreadableMedia(UNPLACEABLE)
     return fitting[0]

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from inference.media.metadata.overrides import as_fix
+
 METRES_PER_FOOT = 0.3048
 
 
@@ -27,10 +29,7 @@ class Fix:
 
 
 def position(lat: float | None, lon: float | None) -> tuple[float, float] | tuple[None, None]:
-    """Drones write 0,0 until they have a fix."""
-    if lat is None or lon is None or lat == lon == 0 or abs(lat) > 90 or abs(lon) > 180:
-        return None, None
-    return lat, lon
+    return as_fix(lat, lon) or (None, None)
 
 
 def bearing(degrees: float | None) -> float | None:

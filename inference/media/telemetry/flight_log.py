@@ -7,6 +7,7 @@ import math
 from statistics import median
 
 from inference.media.errors import UnreadableMedia
+from inference.media.metadata.rotation import turn_between
 from inference.media.telemetry.fix import METRES_PER_FOOT, Fix, bearing, position
 from inference.media.telemetry.numbers import read_number, uses_decimal_comma
 from inference.media.telemetry.table import LATITUDE, LONGITUDE, Column, Table, find_header, read_table
@@ -110,7 +111,7 @@ class _Log:
         pairs = [(yaw, nose) for yaw, nose in zip(yaws, headings, strict=True) if yaw is not None and nose is not None]
         if not pairs or not self.table.find("gimbalyawraw"):
             return yaws
-        if median(_size(yaw - nose) for yaw, nose in pairs) <= median(_size(yaw) for yaw, _ in pairs):
+        if median(turn_between(yaw, nose) for yaw, nose in pairs) <= median(turn_between(yaw, 0) for yaw, _ in pairs):
             return yaws
         return [None if yaw is None or nose is None else yaw + nose for yaw, nose in zip(yaws, headings, strict=True)]
 
@@ -121,7 +122,3 @@ class _Log:
                     f"Line {line} has {len(cells)} values for {len(self.table.columns)} columns: commas seem to mark "
                     "both decimals and columns. Save the log with semicolons between the columns."
                 )
-
-
-def _size(degrees: float) -> float:
-    return abs((degrees + 180) % 360 - 180)
