@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('dispatch', '0001_initial'),
+        ("dispatch", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='capedition',
-            name='cancels',
+            model_name="capedition",
+            name="cancels",
             field=models.BooleanField(default=False),
         ),
     ]
