@@ -14,7 +14,7 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.alert_latency import as_1080p
+from benchmarks.patrol import SIZES, enlarged
 from tests.agent.imagery import unique, write
 from tests.agent.link import Link
 from tests.agent.pilot import Push
@@ -45,8 +45,10 @@ def seconds_to_alert(frames: list[bytes], fire_index: int, *options: str) -> flo
 
 
 def main(count: int = 50) -> None:
-    clear = [as_1080p(path) for path in sorted(DATA.glob("field/no_fire/aerial-clear_*"))[: count - 1]]
-    fire, last = as_1080p(FIRE), len(clear)
+    sources = [*sorted(DATA.glob("field/no_fire/aerial-clear_*"))[: count - 1], FIRE]
+    with TemporaryDirectory() as scratch:
+        *clear, fire = (path.read_bytes() for path in enlarged(sources, SIZES["1080p"], Path(scratch)))
+    last = len(clear)
     print(f"{last + 1} frames, {sum(map(len, [*clear, fire])) / 1e6:.1f} MB; the fire's is {len(fire) / 1e3:.0f} kB")
     in_order_s = seconds_to_alert([*clear, fire], last)
     print(f"In order: {in_order_s:.1f} s")

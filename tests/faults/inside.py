@@ -18,7 +18,6 @@ from monitor.incidents.models import Sighting
 from monitor.ingest import queue
 from monitor.ingest.models import Status, Upload
 from monitor.live import log
-from monitor.system import sql
 
 UNFINISHED = Upload.objects.filter(status__in=[Status.QUEUED, Status.ANALYSING])
 _waits_s = [0]
@@ -55,7 +54,7 @@ def use_connections_at_once(many):
     together = threading.Barrier(many)
 
     def use(_):
-        [(answer,)] = sql.rows("SELECT 1")
+        (answer,) = connection.cursor().execute("SELECT 1").fetchone()
         together.wait()
         connection.close()
         return answer
@@ -74,7 +73,7 @@ def lock_the_log_behind_a_frozen_writer():
 
     threading.Thread(target=freeze, daemon=True).start()
     holding.wait()
-    sql.changed("SET lock_timeout = '60s'")
+    connection.cursor().execute("SET lock_timeout = '60s'")
     with log.locked():
         return "locked"
 

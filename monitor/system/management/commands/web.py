@@ -54,6 +54,7 @@ class Command(DatabaseCommand):
             settings.ALLOWED_HOSTS += ["*" if is_everywhere(listener) else in_url(host)]
         config = uvicorn.Config(
             "monitor.asgi:application",
+            http="monitor.accounts.connections:BoundedHttp",
             lifespan="off",
             log_config=None,
             access_log=False,
