@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 from inference.media.decoding import Pixels
 from inference.media.header import MAX_PIXELS
 from inference.media.video.source import Codec
-from inference.media.video.view import to_pixels
+from inference.media.video.view import pixel_aspect, to_pixels
 from inference.stream.connection import StreamError, connect
 from inference.stream.inbox import BEHIND_S, Arrival, Inbox
 from inference.stream.report import Report, Shot, StreamState
@@ -54,7 +54,7 @@ def _follow(container: InputContainer) -> Iterator[Report]:
     while (arrival := inbox.take(REPORT_EVERY_S)) or not inbox.ended:
         frames = _decode(decoder, arrival, hurry=inbox.lag_s() > BEHIND_S) if arrival else []
         now = time.monotonic()
-        shot = judge.shot_of(frames[-1], now) if frames else None
+        shot = judge.shot_of(frames[-1], now, pixel_aspect(decoder.sample_aspect_ratio)) if frames else None
         if shot or now - reported_at >= REPORT_EVERY_S:
             reported_at = now
             yield Report(*judge.status(now, inbox.shedding), shot)
@@ -93,7 +93,7 @@ class Judge:
         self._reference: Pixels | None = None
         self._small, self._large = VideoReformatter(), VideoReformatter()
 
-    def shot_of(self, frame: av.VideoFrame, now: float) -> Shot | None:
+    def shot_of(self, frame: av.VideoFrame, now: float, aspect: float) -> Shot | None:
         if self._reference is not None and now - self._looked_at < SHOT_EVERY_S:
             return None
         self._looked_at = now
@@ -103,7 +103,7 @@ class Judge:
             self._reference, self._changed_at = glance, now
         if now - self._changed_at > FROZEN_S:
             return None
-        pixels = to_pixels(frame, (frame.width, frame.height), self._large)
+        pixels = to_pixels(frame, (round(frame.width * aspect), frame.height), self._large)
         age = timedelta(seconds=time.monotonic() - frame.pts / 1000 if frame.pts else 0)
         received_at = datetime.now(UTC) - age
         return Shot(simplejpeg.encode_jpeg(pixels, quality=90, colorsubsampling="420"), received_at)

@@ -56,6 +56,7 @@ class CardOut(Schema):
     archive: bool
     finished: bool
     alerts: int = Field(description="How many of its files show fire")
+    unsure: int = Field(description="How many hold a picture that was sent to review")
     unseen: int = Field(description="How many hold a picture too dark, blurred or washed out to judge")
     counts: dict[Outcome, int]
     flights: list[str]
@@ -169,6 +170,7 @@ def _summary(card: Card) -> dict[str, Any]:
         "archive": card.archive,
         "finished": not counts[Outcome.UNSENT] + counts[Outcome.WAITING],
         "alerts": card.files.filter(Exists(frames.filter(verdict=Verdict.ALERT))).count(),
+        "unsure": card.files.filter(Exists(frames.filter(verdict=Verdict.REVIEW))).count(),
         "unseen": card.files.filter(Exists(frames.exclude(could_not_see=""))).count(),
         "counts": counts,
         "flights": [str(flight) for flight in flights],

@@ -68,6 +68,7 @@ function drawCard(row, card, progress) {
       headline(card.name, muted(card.finished ? "Finished" : timeLeft(share, progress.startedAt))),
       !card.finished && el("progress", { value: share, ariaLabel: `Importing ${card.name}` }),
       card.alerts > 0 && el("span", { className: "bad" }, `Fire in ${count(card.alerts, "file")}`),
+      card.unsure > 0 && el("span", { className: "caution" }, `Unsure of ${count(card.unsure, "file")}`),
       card.unseen > 0 && el("span", { className: "caution" }, `Could not see well in ${count(card.unseen, "file")}`),
       el("span", { className: `wrap ${card.counts.unreadable ? "caution" : "muted"}` }, tally.join(", ")),
       progress.trouble && el("span", { className: "bad wrap" }, progress.trouble),
@@ -79,7 +80,7 @@ function drawCard(row, card, progress) {
 async function showAccount(card) {
   const files = await listFiles(card.id).catch((error) => notify(error.message));
   if (!files) return;
-  const rank = ({ outcome, reason, verdict }) => WORST_FIRST.indexOf(outcome) - (verdict === "alert" ? 3 : 0) - (reason ? 0.5 : 0);
+  const rank = ({ outcome, reason, verdict }) => WORST_FIRST.indexOf(outcome) - ({ alert: 3, review: 2 }[verdict] ?? 0) - (reason ? 0.5 : 0);
   const cells = (tag, ...texts) => el("tr", {}, ...texts.map((text) => el(tag, {}, text)));
   const dialog = document.getElementById("account");
   dialog.querySelector("h2").textContent = card.name;

@@ -160,6 +160,13 @@ def test_a_picture_that_could_not_be_judged_is_not_accounted_as_plainly_clear(im
     assert (card.listed()["a.jpg"]["reason"], card.summary()["unseen"]) == ("Could not see: too dark", 1)
 
 
+def test_a_picture_sent_to_review_is_counted_beside_the_alerts(importer):
+    (card := importer({"a.jpg": jpeg()})).send_all()
+    upload = queue.claim()
+    record(upload, analysis_of(upload, seen(weak=True)))
+    assert (card.summary()["alerts"], card.summary()["unsure"]) == (0, 1)
+
+
 def test_a_video_goes_again_once_its_telemetry_can_be_read(importer):
     card = importer({"v.MP4": MP4_HEAD, "v.SRT": b"1"})
     path = f"/api/v1/cards/{card.id}/files/{card.listed()['v.SRT']['id']}/unreadable"

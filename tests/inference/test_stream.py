@@ -147,6 +147,12 @@ def test_a_pushed_stream_is_received_and_a_stall_shows(moving, running, scheme, 
     push_until(lambda: reader.status()[0] == StreamState.LIVE, running, moving, url)
 
 
+def test_wide_pixels_are_made_square_so_that_angles_hold(running, tmp_path):
+    clip = write_clip(tmp_path / "a.mp4", 4, lambda at_s: landscape(int(at_s * 5)), b_frames=0, tuning="sar=3/2")
+    running(sending(clip, url := address("rtmp"), "-listen", 1))
+    assert Image.open(BytesIO(eventually(running(reading(url)).newest).jpeg)).size == (240, 96)
+
+
 def test_srt_is_pulled_with_its_passphrase(moving, running):
     url = address("srt", "?passphrase=a-long-secret")
     running(sending(moving, f"{url}&mode=listener"))

@@ -14,6 +14,7 @@ from inference.media.errors import UnreadableMedia
 from inference.media.video.damage import Damage
 from inference.media.video.demuxing import demuxer, main_picture, read_only
 from inference.media.video.source import Codec, Coded
+from inference.media.video.view import pixel_aspect
 
 MOST_READ_ERRORS = 100  # in a row
 FIRST_PICTURE_WITHIN = 600  # packets
@@ -37,7 +38,7 @@ class Demuxed:
             self.cut_off = cut_off or self._index_outruns_file()
             self.created_at = _creation_time(self._container.metadata.get("creation_time", ""))
             self.has_subtitles = any(stream.name == "mov_text" for stream in self._container.streams.subtitles)
-            self.pixel_aspect = min(max(float(self._stream.sample_aspect_ratio or 1), 0.5), 2)
+            self.pixel_aspect = pixel_aspect(self._stream.sample_aspect_ratio)
             self._tick_s = float(self._stream.time_base or 0)
             self._origin = self._stream.start_time or 0
             self.rotation = self._read_rotation()

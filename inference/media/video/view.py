@@ -1,5 +1,6 @@
 """A decoded picture: its pixels at any size, and whether it shows the same place as another."""
 
+from fractions import Fraction
 from functools import cached_property
 
 import av
@@ -12,6 +13,10 @@ from inference.media.decoding import Pixels
 GLANCE_WH = (60, 36)
 NOISE = 6  # levels
 UNLIKE = 0.6  # of the contrast
+
+
+def pixel_aspect(stated: Fraction | None) -> float:
+    return min(max(float(stated or 1), 0.5), 2)
 
 
 def to_pixels(frame: av.VideoFrame, size_wh: tuple[int, int], scaler: VideoReformatter | None = None) -> Pixels:
