@@ -13,7 +13,6 @@ from tests.faults.clients import Console
 from tests.faults.disk import small_disk
 from tests.faults.servers import PostgreSQL, Redis
 from tests.faults.storm import Storm
-from tests.shared import unavailable
 from tests.site import MANAGE, Site, wait_for
 
 pytestmark = pytest.mark.heavy
@@ -113,5 +112,5 @@ def test_work_resumes_after_every_fault(storm):
 
 def test_the_disk_was_filled(storm):
     if not storm.disk:
-        unavailable("a private tmpfs (unshare, nsenter and user namespaces)")
+        pytest.skip("a private tmpfs (unshare, nsenter and user namespaces) is not available")
     assert storm.fleet.answers[507]

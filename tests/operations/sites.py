@@ -1,9 +1,7 @@
 import json
-import os
 import subprocess
 from contextlib import contextmanager
 
-from tests.shared import unavailable
 from tests.site import Site, server_urls
 
 
@@ -14,8 +12,6 @@ def new_site(folder, **environment):
 
 @contextmanager
 def site_on_servers(folder, **environment):
-    if not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
-        unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
     with server_urls() as urls:
         yield new_site(folder, **urls, **environment)
 

@@ -1,7 +1,6 @@
 """schemathesis sends each operation of the OpenAPI description what it allows, and what it does not."""
 
 import json
-import os
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -11,7 +10,6 @@ import pytest
 
 from tests.security.conftest import web_alone
 from tests.security.people import enrolled
-from tests.shared import unavailable
 from tests.site import server_urls
 
 ROOT = str(Path(__file__).parents[2])
@@ -32,8 +30,6 @@ OPTIONS = """
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def site(request, tmp_path_factory):
-    if request.param == "postgresql" and not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
-        unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
     with (
         server_urls() if request.param == "postgresql" else nullcontext({}) as urls,
         web_alone(tmp_path_factory.mktemp("site"), **urls) as site,

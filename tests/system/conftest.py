@@ -1,5 +1,4 @@
 import itertools
-import os
 import re
 import shutil
 import uuid
@@ -28,11 +27,7 @@ QUIET_CHROMIUM = [
 @pytest.fixture(scope="module", params=["embedded", pytest.param("postgresql+redis", marks=pytest.mark.heavy)])
 def site(request, tmp_path_factory):
     with ExitStack() as stack:
-        urls = {}
-        if request.param != "embedded":
-            if not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
-                unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
-            urls = stack.enter_context(server_urls())
+        urls = {} if request.param == "embedded" else stack.enter_context(server_urls())
         site = Site(tmp_path_factory.mktemp("site"), EMBERWATCH_ANALYSERS="2", EMBERWATCH_MAX_STILL_MB="8", **urls)
         yield stack.enter_context(site.running())
 

@@ -5,11 +5,14 @@ import sys
 import venv
 from pathlib import Path
 
+import pytest
+
 from tests.site import Site
 
 CHECKOUT = Path(__file__).parents[2]
 
 
+@pytest.mark.heavy
 def test_the_wheel_runs_outside_the_checkout_without_the_train_extra(tmp_path, fire):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=CHECKOUT, check=True
