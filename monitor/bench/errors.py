@@ -8,4 +8,4 @@ class NoSiteError(Exception):
 
 def expect(what: str, found: object, wanted: object = True) -> None:
     if found != wanted:
-        raise BenchError(f"{what}: expected {wanted!r:.200}, and got {found!r:.200}")
+        raise BenchError(f"{what}: expected {wanted!r:.200}, and got {found!r:.600}")

@@ -37,13 +37,13 @@ def dataset(rig: Rig) -> Iterator[Row]:
 
 def training(rig: Rig) -> Iterator[Row]:
     require_train_extra()
-    folder, count = rig.new_folder(), rig.size(32)
+    folder, count = rig.new_folder(), rig.size(16)
     ZipFile(BytesIO(yolo_archive(count))).extractall(folder / "drawn")
     (recipe := folder / "bench.toml").write_text(RECIPE)
     with once(count) as timing:
-        printed = rig.site.run("train", recipe, "--data", folder, "--runs", folder)
+        printed = rig.site.run("train", recipe, "--data", folder, "--runs", folder, "--threads", 1)
     expect("It trains, and keeps a checkpoint", "Trained bench" in printed and any((folder / "bench").glob("*.pt")))
-    yield Row("An epoch of the detector", "pictures", timing)
+    yield Row("An epoch of the detector, one thread", "pictures", timing)
 
 
 def _imported(client: Client, archive: bytes) -> str:

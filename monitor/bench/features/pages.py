@@ -15,8 +15,8 @@ from monitor.bench.rig import Rig
 from monitor.bench.site import wait_for
 from monitor.bench.stopwatch import Row
 
-NO_PAGE = re.compile(r"logout|/export|openapi\.json|^/admin/.*(<|add/|done/|login/|autocomplete|jsi18n)")
-POST_ONLY = 405
+NO_PAGE = re.compile(r"logout|/export|^/api/v1/$|openapi\.json|^/admin/.*(<|add/|done/|login/|autocomplete|jsi18n)")
+POST_ONLY, LOGIN = 405, "/login/"
 QUERIES = {
     "/api/v1/incidents": ["", "?q=tractor", "?q=drone+3", "?q=nowhere", "?verdict=false_alarm", "?offset=<last_page>"],
     "/api/v1/flights": ["?limit=25", "?limit=25&sender=drone:2"],
@@ -28,12 +28,13 @@ QUERIES = {
 def every_page(rig: Rig) -> Iterator[Row]:
     client, season = rig.client, rig.season
     _check_lists(rig)
-    for name, path in _paths(rig):
-        if (answer := client.http.get(path, follow_redirects=True)).status_code != POST_ONLY:
-            expect(f"The status of {path}", answer.status_code, 200)
-            expect(f"{path} asks for a login", answer.url.path == "/login/", path == "/login/")
-            timing = rig.repeat(season.incidents, partial(client.request, "GET", str(answer.url)))
-            yield Row(name, "stored", timing, is_size_work=False)
+    asked = {name: client.http.get(path, follow_redirects=True) for name, path in _paths(rig)}
+    answers = {name: answer for name, answer in asked.items() if answer.status_code != POST_ONLY}
+    expect("Pages that fail", {name: each.status_code for name, each in answers.items() if not each.is_success}, {})
+    expect("Pages that ask for a login", [name for name in answers if answers[name].url.path == LOGIN], [LOGIN])
+    for name, answer in answers.items():
+        timing = rig.repeat(season.incidents, partial(client.request, "GET", str(answer.url)))
+        yield Row(name, "stored", timing, is_size_work=False)
 
 
 def _check_lists(rig: Rig) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from inference.geo.earth import Place
 from monitor.bench.inputs.frames import camera_of, view
+from monitor.bench.site import PATIENCE_S
 from monitor.exercise.world.patrol import pose_of
 
 SIZE_WH, RATE, BITS_A_SECOND = (1920, 1080), 30, 20_000_000
@@ -26,7 +27,7 @@ class Camera:
     """Films a second at a time. Only two seconds are ever encoded, one with fire and one without."""
 
     def __init__(self, target: BytesIO | str, container: str) -> None:
-        self._target, self._index = av.open(target, "w", container), 0
+        self._target, self._index = av.open(target, "w", container, timeout=PATIENCE_S), 0
         with av.open(BytesIO(_two_seconds()), "r") as source:
             self._stream = self._target.add_stream_from_template(source.streams.video[0])
             self._packets = [bytes(packet) for packet in source.demux() if packet.size]

@@ -51,29 +51,35 @@ def _fly(clear: Frame, alert: Frame, total: int, fire_every: int) -> list[Row]:
     for number, length in enumerate(lengths):
         end = now - timedelta(days=360 * max(len(lengths) - DRONES - number, 0) / len(lengths))
         times = [end - timedelta(seconds=FRAME_S * step) for step in reversed(range(length))]
-        frames = _flight(drones[number % DRONES], clear, times, routes[number % DRONES])
-        alight = []
+        drone = drones[number % DRONES]
+        flight = Flight.objects.create(sender=key_of(drone), started_at=times[0], ended_at=times[-1])
+        frames, alight = _track(drone, times, routes[number % DRONES]), []
         for is_alight, run in itertools.groupby(frames, lambda frame: frame["id"] % fire_every < SIGHTINGS_EACH):
-            _copy(alert if is_alight else clear, rows := list(run))
+            _store(alert if is_alight else clear, rows := list(run), drone, flight)
             alight += rows if is_alight else []
         span = {"first_frame_id": frames[0]["id"], "last_frame_id": frames[-1]["id"]}
-        Tally.objects.create(flight=Flight.objects.latest("id"), frames=length, alerts=len(alight), **span)
+        Tally.objects.create(flight=flight, frames=length, alerts=len(alight), **span)
         burning += alight
     return burning
 
 
-def _flight(drone: Drone, model: Frame, times: list[datetime], route: list[Row]) -> list[Row]:
-    """Stores all but its frames, and gives those."""
-    flight = Flight.objects.create(sender=key_of(drone), started_at=times[0], ended_at=times[-1])
+def _store(model: Frame, frames: list[Row], drone: Drone, flight: Flight) -> None:
     owner = {"sender": flight.sender, "drone_id": drone.id, "flight_id": flight.id}
-    ids = [uuid.UUID(int=random.getrandbits(128)) for _ in times]
-    uploads = ({"id": id_, "fingerprint": 2 * id_.hex, "received_at": at} for id_, at in zip(ids, times, strict=True))
+    uploads = [
+        {"id": frame["upload_id"], "fingerprint": 2 * frame["upload_id"].hex, "received_at": frame["captured_at"]}
+        for frame in frames
+    ]
     _copy(model.upload, (upload | owner for upload in uploads))
+    _copy(model, frames)
+
+
+def _track(drone: Drone, times: list[datetime], route: list[Row]) -> list[Row]:
+    """Stores where the drone went, and gives the frames that it took."""
     fixes = ({"id": id_, "at": at} for id_, at in zip(_ids(Fix), times[::5], strict=False))
     _copy(Fix(drone=drone, pose=ORIGIN._asdict(), at=times[0]), fixes)
     frames = [
-        {"id": id_, "upload_id": upload_id, "sender": flight.sender, "captured_at": at, "shutter_at": at, **place}
-        for id_, upload_id, at, place in zip(_ids(Frame), ids, times, itertools.cycle(route), strict=False)
+        {"id": id_, "upload_id": uuid.uuid4(), "sender": key_of(drone), "captured_at": at, "shutter_at": at, **place}
+        for id_, at, place in zip(_ids(Frame), times, itertools.cycle(route), strict=False)
     ]
     drone.last_frame_id, drone.lat, drone.lon = (frames[-1][name] for name in ("id", "lat", "lon"))
     drone.heard_at = drone.last_frame_at = drone.position_at = times[-1]
