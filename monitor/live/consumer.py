@@ -54,9 +54,14 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         """Consoles only listen."""
 
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would first visit the database's thread, for each event and each console."""
+        await (self.log_grew if message["type"] == "log.grew" else super().dispatch)(message)
+
     async def log_grew(self, message: dict[str, Any]) -> None:
+        first_seq, _ = message["events"][0]
         async with self._sending:
-            if message["events"][0]["seq"] > self._seq + 1:
+            if first_seq > self._seq + 1:
                 await self._catch_up()
             await self._send_new(message["events"])
 
@@ -76,14 +81,14 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
 
     async def _catch_up(self) -> None:
         while events := await database_sync_to_async(log.after)(self._seq):
-            await self._send_new(events)
+            await self._send_new(log.encoded(events))
 
-    async def _send_new(self, events: list[dict[str, Any]]) -> None:
-        for event in events:
-            if event["seq"] > self._seq:
+    async def _send_new(self, events: list[tuple[int, str]]) -> None:
+        for seq, text in events:
+            if seq > self._seq:
                 with suppress(OSError):  # the console has gone, and the server is about to say so
-                    await self.send_json(event)
-                self._seq = event["seq"]
+                    await self.send(text)
+                self._seq = seq
 
     @database_sync_to_async  # type: ignore[untyped-decorator]
     def _may_watch(self) -> bool:

@@ -4,6 +4,7 @@ An event is written in the transaction that makes the change. One lock covers th
 sequence order is commit order, and a reader that has seen N has seen everything before N. Only a restore leaves a gap.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -51,4 +52,9 @@ def after(seq: int, limit: int = PAGE) -> list[dict[str, Any]]:
 
 
 async def broadcast(events: list[dict[str, Any]]) -> None:
-    await get_channel_layer().group_send(GROUP, {"type": "log.grew", "events": events})
+    await get_channel_layer().group_send(GROUP, {"type": "log.grew", "events": encoded(events)})
+
+
+def encoded(events: list[dict[str, Any]]) -> list[tuple[int, str]]:
+    """Once for all consoles: the layer would copy, and each socket encode, every corner of an outline."""
+    return [(event["seq"], json.dumps(event)) for event in events]
