@@ -1,21 +1,22 @@
 """Backing up a site that is running. A file is stored before its row, so rows first and files second misses none."""
 
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from django.conf import settings
 from django.utils import timezone
-from filelock import FileLock
 
 from inference.serving.package import sha256_of
 from monitor.operations.backup import files, rows, schema, stored
 from monitor.operations.backup.manifest import FILES, MANIFEST, ROWS, STORED, BackupError, Manifest
+from monitor.system.database import site_lock
 from monitor.system.secret import make_data_dir
 
 
-def files_lock() -> FileLock:
+def files_lock() -> AbstractContextManager[None]:
     """Held by a backup and by retention, so that no picture expires between its row being read and its copying."""
-    return FileLock(settings.DATA_DIR / "backup.lock")
+    return site_lock("backup")
 
 
 def check_is_apart(folder: Path) -> None:

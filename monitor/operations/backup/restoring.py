@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -22,7 +21,7 @@ from monitor.operations.backup import files, rows, schema, stored
 from monitor.operations.backup.making import check_is_apart
 from monitor.operations.backup.manifest import FILES, ROWS, STORED, BackupError, Contents, Manifest
 from monitor.system.address import recorded_address
-from monitor.system.database import migration_lock
+from monitor.system.database import apply_migrations, site_lock
 from monitor.system.secret import make_data_dir
 from monitor.transfer.models import Transfer
 
@@ -46,7 +45,7 @@ def restore(folder: Path, replace: bool = False) -> tuple[Manifest, Path | None]
     tables = schema.tables_after(manifest.migrations)
     make_data_dir(settings.DATA_DIR)
     _check_is_stopped()
-    with migration_lock():  # whatever is started meanwhile waits
+    with site_lock("migrate"):  # whatever is started meanwhile waits
         in_the_way, in_storage = files.in_the_way(manifest.contents), stored.in_the_way(manifest.contents.stored)
         used = {*in_the_way, *in_storage} - UNUSED_FILES
         if not replace and (found := _table_in_use() or min(used, default=None)):
@@ -58,15 +57,15 @@ def restore(folder: Path, replace: bool = False) -> tuple[Manifest, Path | None]
         with connection.constraint_checks_disabled(), transaction.atomic():
             schema.rebuild(manifest.migrations)
             rows.load(tables, folder / ROWS)
-            call_command("migrate", verbosity=0, skip_checks=True)
-            Heartbeat.objects.all().delete()
-            Transfer.objects.filter(upload=None).delete()
-            _tell_consoles_to_reload()
             files.set_aside(in_the_way, aside)
             files.copy_in(manifest.contents, folder / FILES)
             shutil.rmtree(settings.DATA_DIR / "cache", ignore_errors=True)
             stored.set_aside(in_storage, aside / settings.MEDIA_ROOT.name)
             stored.copy_in(manifest.contents.stored, folder / STORED)
+            apply_migrations()  # which may move files
+            Heartbeat.objects.all().delete()
+            Transfer.objects.filter(upload=None).delete()
+            _tell_consoles_to_reload()
             os.sync()
     with suppress(OSError):
         served_options()  # for `detect`
