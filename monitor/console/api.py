@@ -1,8 +1,10 @@
+import time
 from datetime import datetime
 from typing import Any
 
 import ninja
 from django.db.models import Case, OuterRef, Q, Subquery, When
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Router, Schema
@@ -18,10 +20,14 @@ from monitor.ingest.models import Frame, Realm
 from monitor.ingest.schemas import UploadOut
 from monitor.live import log
 from monitor.streams.models import wanted_streams
+from monitor.system.memo import Memo
 
 router = Router(tags=["Console"])
 
 MOST_LISTED = 200
+SHARED_FOR_S = 0.5
+
+_statuses = Memo(2)
 
 
 class Snapshot(Schema):
@@ -83,13 +89,26 @@ def snapshot(request: UserRequest) -> dict[str, Any]:
 
 
 @router.get("/status", response=SystemStatus)
-def status(request: UserRequest) -> dict[str, Any]:
-    """What is not logged because only the latest matters: workers, the queue, and where each drone is."""
+def status(request: UserRequest, shared: bool = False) -> HttpResponse | SystemStatus:
+    """What is not logged because only the latest matters: workers, the queue, and where each drone is.
+
+    Those who poll should ask for it `shared`: it may then be half a second old, but never older than the last event.
+    """
+    seq = log.head()
+    if not shared:
+        return _status(seq)
+    key = seq, time.monotonic() // SHARED_FOR_S
+    return HttpResponse(_statuses.get(key, lambda: _status(seq).model_dump_json().encode()), "application/json")
+
+
+def _status(seq: int) -> SystemStatus:
     footprint = Frame.objects.filter(id=OuterRef("last_frame_id")).values("footprint")
     drones = list(Drone.objects.filter(is_active=True).annotate(footprint=Subquery(footprint)))
-    seq, queue, streams = log.head(), health.queue_state(), list(wanted_streams())
+    queue, streams = health.queue_state(), list(wanted_streams())
     faults = current_faults(queue, drones, streams)
-    return {"now": timezone.now(), "seq": seq, "queue": queue, "drones": drones, "streams": streams, "faults": faults}
+    return SystemStatus.model_validate(
+        {"now": timezone.now(), "seq": seq, "queue": queue, "drones": drones, "streams": streams, "faults": faults}
+    )
 
 
 @router.post("/drones/{int:drone_id}/landed", auth=OPERATORS, response={204: None})

@@ -60,7 +60,7 @@ async function poll(stalled = 0) {
   const seqBefore = state.seq;
   await pause(state.status || stalled ? POLL_MS : 0);
   try {
-    const status = await get("status");
+    const status = await get("status?shared=true");
     update({ status, clockSkewMs: new Date(status.now) - Date.now() });
     stalled = status.seq > state.seq && state.seq === seqBefore ? stalled + 1 : 0;
     if (stalled >= STALLED_POLLS && socket) {
