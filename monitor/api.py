@@ -54,6 +54,12 @@ def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     return api.create_response(request, {"detail": detail}, status=status)
 
 
+def _try_later(request: HttpRequest, detail: str) -> HttpResponse:
+    response = _error(request, 503, detail)
+    response["Retry-After"] = RETRY_AFTER_S
+    return response
+
+
 @api.exception_handler(AuthenticationError)
 def _unauthenticated(request: HttpRequest, error: object) -> HttpResponse:
     response = _error(request, 401, why_unauthenticated(request.headers.get("Authorization", "")))
@@ -100,15 +106,13 @@ def _malformed(request: HttpRequest, error: MultiPartParserError) -> HttpRespons
 @api.exception_handler(OperationalError)
 def _database_away(request: HttpRequest, error: OperationalError) -> HttpResponse:
     logger.error("The database failed: %s", error)
-    response = _error(request, 503, DATABASE_AWAY)
-    response["Retry-After"] = RETRY_AFTER_S
-    return response
+    return _try_later(request, DATABASE_AWAY)
 
 
 @api.exception_handler(StorageUnavailableError)
 def _storage_away(request: HttpRequest, error: StorageUnavailableError) -> HttpResponse:
     logger.error("%s", error)
-    return _error(request, 503, "The server's storage is unavailable. Send the request again later.")
+    return _try_later(request, "The server's storage is unavailable. Send the request again later.")
 
 
 @api.exception_handler(OSError)

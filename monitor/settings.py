@@ -72,7 +72,7 @@ else:
         "connect_timeout": 5,
         "pool": {
             "min_size": 1,
-            "max_size": max(16, ANALYSERS + 2),
+            "max_size": max(16, ANALYSERS + 4),  # four more of a worker's threads keep one each
             "timeout": 10,
             # Starting afresh every 3 s, or the pause between attempts would double to minutes.
             "reconnect_timeout": 3,

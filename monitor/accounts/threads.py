@@ -18,6 +18,8 @@ from monitor.accounts.shares import UPLOADS, Caller
 
 T = TypeVar("T")
 
+SENDING = ("/api/v1/uploads", "/api/v1/resumable/")
+
 _BRIEF = ThreadPoolExecutor(32, "request")
 _APART = ThreadPoolExecutor(2 * UPLOADS.together, "transfer")
 
@@ -28,13 +30,16 @@ class Handler(ASGIHandler):
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         scope = request.scope  # type: ignore[attr-defined]
-        is_apart = "body" in scope or request.path == "/livez"  # which must answer while the database keeps all waiting
-        return await in_thread(None if is_apart else scope["caller"], self.get_response, request)
+        if "body" in scope or request.path == "/livez":  # which must answer while the database keeps all waiting
+            return await in_thread(None, self.get_response, request, _APART)
+        waits_for_storage = request.method != "GET" and request.path.startswith(SENDING)
+        return await in_thread(scope["caller"], self.get_response, request, _APART if waits_for_storage else _BRIEF)
 
 
-async def in_thread(caller: Caller | None, work: Callable[[Any], T], argument: Any) -> T:
+async def in_thread(
+    caller: Caller | None, work: Callable[[Any], T], argument: Any, executor: ThreadPoolExecutor = _BRIEF
+) -> T:
     """In the caller's turn. Work that lasts as long as a transfer has no caller, and holds up nobody."""
-    executor = _BRIEF if caller else _APART
     async with caller.turns if caller else nullcontext():
         running: asyncio.Task[T] = asyncio.create_task(
             database_sync_to_async(work, thread_sensitive=False, executor=executor)(argument)

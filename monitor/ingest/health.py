@@ -8,7 +8,7 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from ninja import Field, Schema
 
-from monitor.ingest.models import Heartbeat, Status, Upload
+from monitor.ingest.models import Heartbeat, Status, Upload, WorkerReport
 
 SILENCE = timedelta(seconds=8)
 FAILURES_IN_A_ROW = 3
@@ -44,7 +44,7 @@ def forget(worker: str) -> None:
 
 
 def live_workers() -> int:
-    return heartbeats().exclude(worker=SCHEDULER).count()
+    return worker_heartbeats().count()
 
 
 def scheduler_is_alive() -> bool:
@@ -53,6 +53,10 @@ def scheduler_is_alive() -> bool:
 
 def heartbeats() -> QuerySet[Heartbeat]:
     return Heartbeat.objects.filter(at__gte=timezone.now() - SILENCE)
+
+
+def worker_heartbeats() -> QuerySet[Heartbeat]:
+    return heartbeats().exclude(worker=SCHEDULER)
 
 
 def queue_state() -> QueueState:
@@ -75,9 +79,16 @@ def livez(request: HttpRequest) -> JsonResponse:
 
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        problem = None if live_workers() else "No worker is analysing frames."
-        if not problem and not scheduler_is_alive():
-            problem = "The scheduler is not running, so nobody outside is being notified."
+        problem = _problem()
     except DatabaseError:
         problem = "The database cannot be reached."
     return JsonResponse({"status": "failing", "detail": problem}, status=503) if problem else livez(request)
+
+
+def _problem() -> str | None:
+    if not live_workers():
+        return "No worker is analysing frames."
+    cut_off = WorkerReport.objects.exclude(storage_error="").values("worker")
+    if not worker_heartbeats().exclude(worker__in=cut_off).exists():
+        return "No worker can use the storage."
+    return None if scheduler_is_alive() else "The scheduler is not running, so nobody outside is being notified."

@@ -17,6 +17,7 @@ from monitor.ingest import failures, queue
 from monitor.ingest.fields import Priority, UploadFields
 from monitor.ingest.limits import check_size
 from monitor.ingest.models import Kind, Realm, Status, Upload
+from monitor.system.database import lend_connection
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def _unsaved(sender: Principal, file: "File[bytes]", kind: Kind, fields: UploadF
 
 
 def _store(upload: Upload, file: "File[bytes]", suffix: str) -> Upload:
+    lend_connection()
     upload.fingerprint = _fingerprint(upload, file)
     if earlier := Upload.objects.filter(fingerprint=upload.fingerprint).first():
         if earlier.is_bulk and not upload.is_bulk:
@@ -62,6 +64,7 @@ def _store(upload: Upload, file: "File[bytes]", suffix: str) -> Upload:
             _try_again(earlier, file)
         return earlier
 
+    lend_connection()
     upload.file.save(f"{upload.id}.{suffix.lower()}", file, save=False)
     try:
         with transaction.atomic():

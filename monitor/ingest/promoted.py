@@ -11,7 +11,7 @@ from filelock import FileLock
 from inference.lab.lineup import link
 from inference.options import PipelineOptions
 from monitor.ingest.configuration import pipeline_options, promoted_link, promoted_models
-from monitor.ingest.health import SCHEDULER, heartbeats
+from monitor.ingest.health import worker_heartbeats
 from monitor.ingest.models import Lineup, WorkerReport
 from monitor.system.storage import storage
 
@@ -33,7 +33,7 @@ def served_options(lineup: Lineup | None = None) -> PipelineOptions:
 
 def reports() -> list[WorkerReport]:
     """One for each live worker. A worker that has not yet noticed a change is not serving it."""
-    alive = list(heartbeats().exclude(worker=SCHEDULER).values_list("worker", flat=True))
+    alive = list(worker_heartbeats().values_list("worker", flat=True))
     wanted, heard = current_lineup().name, WorkerReport.objects.in_bulk(alive)
     found = [heard.get(worker) or WorkerReport(worker) for worker in alive]
     for report in found:

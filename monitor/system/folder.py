@@ -33,6 +33,10 @@ class FolderStorage(FileSystemStorage, SiteStorage):
                 f"{root} leads to {root.readlink()}, which is not there. Is its disk mounted?"
             )
 
+    def path(self, name: str) -> str:
+        self.check()  # or while a disk is unmounted, every file on it would be taken for lost
+        return super().path(name)
+
     def place_of(self, name: str) -> Path:
         return Path(self.path(name))
 

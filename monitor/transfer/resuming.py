@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from io import BytesIO
 
-from django.db import connection
 from django.utils import timezone
 from ninja.errors import HttpError
 
@@ -19,6 +18,7 @@ from inference.media.video.container import HEAD_BYTES, video_format
 from monitor.accounts.models import Principal, key_of
 from monitor.ingest.limits import check_room, check_size
 from monitor.ingest.models import Kind
+from monitor.system.database import lend_connection
 from monitor.system.storage import storage
 from monitor.transfer.delivery import Delivery, card_file_of, deliver, noting_refusal
 from monitor.transfer.finishing import finishing
@@ -82,6 +82,7 @@ def _finish(transfer: Transfer, sender: Principal, name: str, fields: Delivery) 
     with finishing(transfer):
         transfer.refresh_from_db(fields=["upload"])
         if not transfer.upload_id:
+            lend_connection()
             with storage.appended(transfer.stored_as, transfer.length) as file:
                 file.name = name
                 transfer.upload = deliver(sender, file, fields)
@@ -96,7 +97,7 @@ class _Body:
 
     def store(self) -> None:
         transfer = self._transfer
-        connection.close()  # a slow link must not hold one of the pool
+        lend_connection()
         while not self._is_too_long and (first := next(self._chunks, None)):
             transfer.received = storage.append(transfer.stored_as, transfer.received, self._stretch(first))
             transfer.expires_at = timezone.now() + KEPT_FOR
@@ -105,7 +106,7 @@ class _Body:
             if not row.filter(received__lt=transfer.received).update(**changes) and not row.filter(upload=None):
                 storage.delete_all(transfer.stored_as)
                 raise HttpError(409, "Another request has completed or ended this upload.")
-            connection.close()
+            lend_connection()
         if self._is_too_long:
             raise HttpError(400, "The request holds more bytes than Upload-Length allows.")
 

@@ -9,8 +9,10 @@ from PIL import Image
 
 from monitor.ingest import failures, queue
 from monitor.ingest.fields import UploadFields
+from monitor.ingest.jobs import still_job, survey_job
 from monitor.ingest.models import Upload
 from monitor.ingest.recording import record
+from monitor.system.storage import StorageUnavailableError
 from tests.apps.scenes import analysis_of, jpeg, queued, report
 
 
@@ -145,3 +147,16 @@ def test_a_full_disk_refuses_new_files_while_there_is_still_room_for_results(sen
 def test_a_malformed_form_is_named(client_of, drone):
     response = client_of(drone).generic("POST", "/api/v1/uploads", b"x", "multipart/form-data")
     assert (response.status_code, "boundary" in response.json()["detail"]) == (400, True)
+
+
+def test_while_the_disk_for_pictures_is_unmounted_none_is_taken_for_lost(client_of, drone, settings, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    (media := tmp_path / "media").symlink_to(disk)
+    settings.MEDIA_ROOT = media
+    waiting = queued(drone)
+    disk.rename(tmp_path / "unmounted")
+
+    for job in (still_job, survey_job):
+        with pytest.raises(StorageUnavailableError, match="mounted"):
+            job(Upload.objects.get(id=waiting.id))
+    assert client_of(drone).post("/api/v1/uploads", {"file": SimpleUploadedFile("a.jpg", jpeg())}).status_code == 503

@@ -7,6 +7,7 @@ from django.utils import timezone
 from inference.serving.package import installed_packages
 from monitor.accounts.models import User
 from monitor.ingest import failures, health, queue
+from monitor.ingest.models import WorkerReport
 from monitor.ingest.recording import record
 from tests.apps.scenes import analysis_of, queued
 from tests.operations.scraping import samples
@@ -80,6 +81,16 @@ def test_health_needs_a_worker_and_the_scheduler(client, wait, alive, status):
     for name in alive:
         health.beat(name)
     assert client.get("/healthz").status_code == status
+
+
+def test_health_fails_once_no_live_worker_can_use_the_storage(client):
+    for name in ("first", "second", health.SCHEDULER):
+        health.beat(name)
+    WorkerReport("dead", storage_error="").save()
+    WorkerReport("first", storage_error="S3 cannot be used").save()
+    assert client.get("/healthz").status_code == 200
+    WorkerReport("second", storage_error="S3 cannot be used").save()
+    assert ((answer := client.get("/healthz")).status_code, "storage" in answer.text) == (503, True)
 
 
 @pytest.mark.parametrize("process", ["worker", "scheduler", "trainer"])

@@ -188,6 +188,7 @@ def test_while_s3_is_down_uploads_get_503_and_none_that_was_accepted_fails(site,
         assert tus(site, "PATCH", url, {"Upload-Offset": 100}, content=content[100:]).status_code == 503
         assert site.request("GET", f"uploads/{accepted[0]}/file").status_code == 503
         wait_for(lambda: "storage" in faults(site), "the fault")
+        wait_for(lambda: not site.is_healthy(), "/healthz to fail")
         assert "S3 cannot be used" in attempt(machine(site, "doctor"), "doctor").stdout
         leases = set()
         held = "SELECT lease FROM ingest_upload WHERE id::text = ANY(%s) AND lease IS NOT NULL"
