@@ -15,7 +15,7 @@ class Memo:
 
     def get(self, key: Hashable, make: Callable[[], bytes]) -> bytes:
         with self._lock:
-            answer = self._answers.setdefault(key, mine := Future())
+            answer = self._answers.setdefault(key, mine := Future[bytes]())
             self._answers.move_to_end(key)
             if len(self._answers) > self._most:
                 self._answers.popitem(last=False)
