@@ -4,26 +4,24 @@ Nothing here saves the incident.
 """
 
 import itertools
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 
 import shapely
 from django.conf import settings
 from django.db.models import F, QuerySet
-from shapely.geometry import mapping, shape
 
 from inference.geo import Method, fuse
 from inference.geo.earth import Place
-from inference.geo.plane import to_metres
-from inference.geo.spots import Patch, Spots, outline_of
+from inference.geo.spots import Patch, Spots
 from monitor.incidents.models import BY_HAND, TRIANGULATED, Circle, Incident, Sighting
+from monitor.incidents.outlines import redrawn, seen_from
 from monitor.incidents.sightings import placing
 from monitor.ingest.models import Frame
 
 MOST_FUSED = 40  # of each of: the best placed, and the newest
 PLACING = ("incident", "flight_key", "method", "lat", "lon", "error_m", "line_of_sight")
 MOST_REPLAYED = 500
+CELL_DEG = 1e-4  # about 10 m
 SAME_FIRE_IN_VIEW = 1.5  # widens errors from nine times in ten to 199 in 200
 TELLS_SPOTS_APART_M = 35  # placed this well, a flame 50 m from a known one has to count as another
 
@@ -34,21 +32,20 @@ def add(incident: Incident, sightings: Sequence[Sighting]) -> None:
         _include(incident, sighting)
         sighting.incident = incident
         sighting.save(update_fields=["incident"])
-    _place(incident)
+    place(incident)
 
 
 def outline(incident: Incident, sightings: Sequence[Sighting]) -> list[Patch]:
     """Adds the flame and heat of these sightings to the outline, and gives the hotspots that they fell on."""
-    spots, touched = Spots(hotspots_of(incident)), []
+    spots, touched = Spots(before := hotspots_of(incident)), []
     for _, of_frame in itertools.groupby(sightings, lambda each: each.frame_id):
         together = list(of_frame)
         touched += spots.add(well_placed(together), slack_for(together[0], spots.spots))
     if touched:
-        around, origin = outline_of(spots.spots), Place(spots.spots[0].lat, spots.spots[0].lon)
-        incident.hotspots = [asdict(spot) for spot in spots.spots]
-        # To the centimetre, since it is most of each event, snapshot and export, and long numbers are slow to write.
-        incident.outline = mapping(shapely.transform(around, lambda points: points.round(7)))
-        incident.area_m2 = round(to_metres(around, origin).area)
+        changed = [each[index] for each in (spots.spots, before) for index in set(touched) if index < len(each)]
+        incident.hotspots = [vars(spot).copy() for spot in spots.spots]
+        incident.outline = redrawn(incident.outline, spots.spots, changed)
+        incident.area_m2 = round(seen_from(Place(spots.spots[0].lat, spots.spots[0].lon), incident.outline).area)
     return [spots.spots[index] for index in touched]
 
 
@@ -62,9 +59,9 @@ def rebuild(incident: Incident) -> None:
     incident.first_seen_at = incident.last_seen_at = sightings[0].captured_at
     for sighting in sightings:
         _include(incident, sighting)
-    _place(incident)
+    place(incident)
     outlined = [each for each in sightings if each.is_alert == incident.is_alert and each.patches]
-    outline(incident, outlined[:: len(outlined) // MOST_REPLAYED + 1])
+    outline(incident, _thinned(outlined))
 
 
 def hotspots_of(incident: Incident) -> list[Patch]:
@@ -89,8 +86,15 @@ def slack_in(frame: Frame, hotspots: Sequence[Patch]) -> float:
     return SAME_FIRE_IN_VIEW if is_in_view.any() else 1
 
 
-def metres_outside(outline: dict[str, object] | None, lat: float, lon: float) -> float:
-    return float(to_metres(shape(outline), Place(lat, lon)).distance(shapely.Point(0, 0))) if outline else math.inf
+def _thinned(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Those of frames spread over them, and of each frame that is the first to show heat on some bit of ground."""
+    firsts = {
+        (patch.lat // CELL_DEG, patch.lon // CELL_DEG): each.frame_id
+        for each in reversed(sightings)
+        for patch in well_placed([each])
+    }
+    frame_ids = {*firsts.values(), *(each.frame_id for each in sightings[:: len(sightings) // MOST_REPLAYED + 1])}
+    return [each for each in sightings if each.frame_id in frame_ids]
 
 
 def _include(incident: Incident, sighting: Sighting) -> None:
@@ -102,7 +106,7 @@ def _include(incident: Incident, sighting: Sighting) -> None:
     incident.last_seen_at = max(incident.last_seen_at, sighting.captured_at)
 
 
-def _place(incident: Incident) -> None:
+def place(incident: Incident) -> None:
     placed = incident.sightings.exclude(method="").only(*PLACING)
     if placed.filter(is_alert=True).exclude(method=Method.DRONE).exists():
         placed = placed.filter(is_alert=True)  # a doubtful speck nearer the camera must not drag the pin

@@ -112,7 +112,7 @@ def _within_reach(sighting: Sighting, incidents: QuerySet[Incident]) -> QuerySet
         for id_, method, lat, lon, hotspots in incidents.values_list("id", "method", "lat", "lon", "hotspots")
         if method == BY_HAND or is_near(lat, lon) or any(is_near(each["lat"], each["lon"]) for each in hotspots)
     ]
-    return Incident.objects.filter(id__in=ids)
+    return Incident.objects.filter(id__in=ids).defer("outline", "known")  # a mop-up makes these long
 
 
 def _nearest(sighting: Sighting, known: Iterable[Known]) -> Known | None:

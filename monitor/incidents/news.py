@@ -8,14 +8,14 @@ import shapely
 from django.conf import settings
 from django.db.models import Max
 from pydantic import BaseModel
-from shapely.geometry import mapping, shape
+from shapely.geometry import mapping
 
 from inference.geo import distance_m
 from inference.geo.earth import Place
-from inference.geo.plane import to_metres
 from inference.geo.spots import Patch
-from monitor.incidents.extent import SAME_FIRE_IN_VIEW, hotspots_of, metres_outside, slack_for, well_placed
+from monitor.incidents.extent import SAME_FIRE_IN_VIEW, hotspots_of, slack_for, well_placed
 from monitor.incidents.models import BY_HAND, Circle, Incident, Severity, Sighting
+from monitor.incidents.outlines import metres_outside, seen_from
 from monitor.incidents.zones.cover import zone_over
 
 Alarm, Status = Incident.Alarm, Incident.Status
@@ -154,10 +154,10 @@ def _is_apart(incident: Incident, known: Known, hotspot: Patch) -> bool:
     assert known.pin
     assert incident.outline
     origin = Place(hotspot.lat, hotspot.lon)
-    parts = shapely.get_parts(to_metres(shape(incident.outline), origin))
-    own = min(parts, key=shapely.Point(0, 0).distance)
+    parts = shapely.get_parts(seen_from(origin, incident.outline))
+    own = parts[shapely.distance(parts, shapely.Point(0, 0)).argmin()]
     before = known.outline or mapping(shapely.Point(known.pin.lon, known.pin.lat))
-    return not own.intersects(to_metres(shape(before), origin))
+    return not own.intersects(seen_from(origin, before))
 
 
 def _is_stronger(incident: Incident, known: Known) -> bool:

@@ -81,7 +81,7 @@ def undo(incident: Incident, user: User, version: int | None = None) -> None:
             raise steps.overtaken(other)
         _absorb(incident, other, user)
     elif step.kind == "pinned":
-        extent.rebuild(incident)
+        extent.place(incident)
     _take_back(step, incident, user)
 
 

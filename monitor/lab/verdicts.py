@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from inference.lab.examples import Example, Label
 from inference.lab.splits import dealt
 from inference.media.frame import Modality
-from monitor.incidents.extent import metres_outside
 from monitor.incidents.models import Incident, Sighting, Zone
+from monitor.incidents.outlines import metres_outside
 from monitor.ingest.models import Frame, Realm
 from monitor.lab.models import Dataset, Picture
 from monitor.system.storage import storage
