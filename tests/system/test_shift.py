@@ -121,6 +121,27 @@ def test_triage_needs_no_mouse(site, console, fire, new_place):
     expect(page.locator("#muted li")).to_have_count(1)
 
 
+def test_two_incidents_are_merged_and_split_again(site, console, fire, new_place):
+    page = console()
+    for place in (new_place(), new_place()):
+        site.result(site.upload(fire, **place, **LOOKING_DOWN))
+    taken, kept = site.get("incidents", limit=2)["items"]
+    row_at(page, kept).click()
+    press(page, "c", "Claimed by")
+    page.keyboard.press("m")
+    expect(page.get_by_label("The same fire as")).to_contain_text(re.compile(rf"#{taken['id']} .* 3.3 km away"))
+    button(page.locator("#question"), "Merge").click()
+    expect(page.locator("#record")).to_contain_text(f"Took in incident {taken['id']}")
+    expect(page.locator("#incidents li")).to_have_count(1)
+
+    page.keyboard.press("x")
+    page.get_by_label("Those from").check()
+    button(page.locator("#question"), "Split").click()
+    expect(page.locator("#record")).to_contain_text(f"Split from incident {kept['id']}")
+    for incident in (kept, taken):
+        expect(row_at(page, incident)).to_have_count(1)
+
+
 def test_coordinates_and_units_follow_the_viewer(site, console, fire):
     page = console()
     site.upload(fire, lat=38.8895, lon=-77.0353)
