@@ -62,7 +62,7 @@ class Console:
     def poll(self) -> None:
         caller = Caller(self._site, self._token)
         while not self._closing.wait(POLL_S):
-            caller.get("status")
+            caller.get("status?shared=true")
             while self._unseen:
                 caller.get(f"frames/{self._unseen.pop()}/picture?thumbnail=true")
 
