@@ -129,7 +129,11 @@ def test_two_incidents_are_merged_and_split_again(site, console, fire, new_place
     row_at(page, kept).click()
     press(page, "c", "Claimed by")
     page.keyboard.press("m")
-    expect(page.get_by_label("The same fire as")).to_contain_text(re.compile(rf"#{taken['id']} .* 3.3 km away"))
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")  # nothing is chosen for the operator, so a slip cannot close another fire
+    expect(choice := page.locator("select[name=other]:invalid")).to_be_focused()
+    expect(choice).to_contain_text("3.3 km away")
+    choice.select_option(str(taken["id"]))
     button(page.locator("#question"), "Merge").click()
     expect(page.locator("#record")).to_contain_text(f"Took in incident {taken['id']}")
     expect(page.locator("#incidents li")).to_have_count(1)
