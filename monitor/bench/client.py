@@ -65,9 +65,9 @@ class Client:
         return dict(self.get(f"frames/{self.result(upload_id)['frame_id']}"))
 
     def wait_until_analysed(self, upload_ids: list[str]) -> None:
-        """Only the last few, which several analysers may finish out of turn: asking after each would be timed too."""
-        for upload_id in reversed(upload_ids[-4:]):
-            self.result(upload_id)
+        """Analysers finish out of turn, and asking after each upload would be timed too, so the queue is asked."""
+        self.result(upload_ids[-1])
+        wait_for(lambda: not self.get("status")["queue"]["depth"], "the queue")
 
     def socket(self) -> ClientConnection:
         headers = {"Origin": self.url, "Cookie": f"sessionid={self.http.cookies['sessionid']}"}

@@ -50,7 +50,7 @@ def test_a_models_wrong_verdict_fails_the_feature(monkeypatch):
 
 
 def test_training_says_that_it_needs_the_extra(monkeypatch):
-    monkeypatch.setattr(train_extra, "find_spec", lambda name: None)
+    monkeypatch.setattr(train_extra, "has_train_extra", lambda: False)
     results = running.run(["training"], 0.1, print)
     assert "needs the train extra" in results.skipped["training"]
     assert (results.rows, results.failed) == ([], {})

@@ -27,9 +27,9 @@ def every_format(rig: Rig) -> Iterator[Row]:
         expect(f"Incidents in the {name}", count(ask().content), season.incidents)
         yield Row(f"All as {name}", "incidents", rig.repeat(season.incidents, ask))
     incident = season.largest_incident
-    for name in ("cap", "cot"):
+    for name, position in {"cap": "<circle>{lat:.6f},{lon:.6f} ", "cot": 'lat="{lat:.6f}" lon="{lon:.6f}"'}.items():
         ask = partial(client.request, "GET", f"/api/v1/incidents/{incident['id']}/export", params={"format": name})
-        expect(f"The {name} holds the latitude", f"{incident['lat']:.6f}"[:6] in ask().text)
+        expect(f"The {name} holds the position", position.format(**incident) in ask().text)
         yield Row(f"One as {name}", "stored", rig.repeat(season.incidents, ask), is_size_work=False)
 
 

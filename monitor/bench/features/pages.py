@@ -42,8 +42,11 @@ def _check_lists(rig: Rig) -> None:
     snapshot = client.get("snapshot")
     expect("The snapshot is full", min(len(snapshot["incidents"]), len(snapshot["review"])) >= season.still_open)
     expect("Matches of a word that is nowhere", client.get("incidents", q="nowhere")["count"], 0)
-    reasons = {incident["verdict_reason"] for incident in client.get("incidents", q="tractor")["items"]}
-    expect("A search finds only its word", reasons <= {"Dust from a tractor"})
+    newest = client.get("incidents", verdict="false_alarm")["items"]
+    word = newest[0]["verdict_reason"].split()[-1]
+    wanted = [each["id"] for each in newest if word in each["verdict_reason"]]
+    found = client.get("incidents", q=word, limit=len(wanted))["items"]
+    expect(f"The newest matches of “{word}”", [each["id"] for each in found], wanted)
 
 
 def _paths(rig: Rig) -> Iterator[tuple[str, str]]:

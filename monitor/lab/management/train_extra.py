@@ -1,8 +1,8 @@
-from importlib.util import find_spec
-
 from django.core.management.base import CommandError
+
+from inference.lab.errors import NEEDS_EXTRA, has_train_extra
 
 
 def require_train_extra() -> None:
-    if not all(find_spec(name) for name in ("torch", "ultralytics", "timm", "nncf", "sklearn")):
-        raise CommandError("This needs the train extra. In a checkout: pip install '.[train]'")
+    if not has_train_extra():
+        raise CommandError(f"This {NEEDS_EXTRA}")
