@@ -64,11 +64,9 @@ def lessons(tap: Tap, examples: Sequence[Example], report: Report) -> Lessons:
 
     if is_visible:
         for each in counted("Reframing false alarms", (alarming * VIEWS)[:MOST_VIEWS]):
-            pixels = each.frame().pixels
-            view = reframed(rng, Sample(pixels), size_of(pixels), least_share=0.6)
-            quiet += _over(LEAST_ALARMING, tap.watch(_frame(view.pixels))[1])
+            quiet += _over(LEAST_ALARMING, tap.watch(another_view(rng, each))[1])
         drawings = Drawings(rng, alarming + fires)
-        burning += _of_fires(tap, map(_frame, counted("Drawing small fires", drawings.frames())))
+        burning += _of_fires(tap, map(frame_of, counted("Drawing small fires", drawings.frames())))
         burning += _over(LEAST_DRAWN, map(tap.look_at, counted("Drawing faint smoke", drawings.windows())))
     return Lessons(quiet, burning, len(alarming))
 
@@ -88,5 +86,10 @@ def _at_most(rng: Generator, examples: list[Example], count: int) -> list[Exampl
     return sorted(shuffled, key=lambda each: not each.is_own)[:count]
 
 
-def _frame(pixels: Pixels) -> Frame:
+def another_view(rng: Generator, example: Example) -> Frame:
+    pixels = example.frame().pixels
+    return frame_of(reframed(rng, Sample(pixels), size_of(pixels), least_share=0.6).pixels)
+
+
+def frame_of(pixels: Pixels) -> Frame:
     return Frame(metadata_for(size_of(pixels)), size_of(pixels), pixels)
