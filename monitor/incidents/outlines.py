@@ -36,7 +36,7 @@ def redrawn(outline: Outline | None, spots: Sequence[Patch], changed: Sequence[P
     parts = outline["coordinates"]
     corners = _flattened(np.array([rings[0][0] for rings in parts]).reshape(-1, 2), origin)
     kept = [rings for rings, is_stale in zip(parts, reached(corners, 0, joined), strict=True) if not is_stale]
-    drawn = outline_of([spots[index] for index in np.flatnonzero(joined[: len(spots)])])
+    drawn = outline_of([spots[index] for index in np.flatnonzero(joined[: len(spots)]).tolist()])
     return {"type": "MultiPolygon", "coordinates": kept + list(mapping(drawn)["coordinates"])}
 
 
