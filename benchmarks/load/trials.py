@@ -31,7 +31,7 @@ def idle(site: Site, data: Path) -> str:
         for place, path in enumerate(pictures):
             time.sleep(IDLE_S)
             upload_id, sent_at[upload_id] = drone.upload(path.read_bytes(), place)
-    return _delays(sent_at, consoles)
+    return _delays(site, sent_at, consoles)
 
 
 def sustained(site: Site, data: Path) -> str:
@@ -45,6 +45,7 @@ def sustained(site: Site, data: Path) -> str:
     began, spent = time.perf_counter(), _cpu_s(site)
     _analyse(site, tokens, pictures, range(PATROL_PICTURES))
     served = PATROL_PICTURES / (time.perf_counter() - began)
+    assert _nothing_failed(site)
     each = ", ".join(f"{name} {1000 * (now - spent[name]) / PATROL_PICTURES:.1f}" for name, now in _cpu_s(site).items())
     return f"{served:.1f} frames a second, against {bare:.1f} by detect: {served / bare:.2f}x. CPU-ms a frame: {each}"
 
@@ -61,9 +62,9 @@ def fleet(site: Site, data: Path) -> str:
     def fly(number: int) -> None:
         drone = Caller(site, drones[number])
         for second in range(FLEET_S):
-            time.sleep(max(began + second + number / DRONES - time.perf_counter(), 0))
-            place = second * DRONES + number
-            upload_id, sent_at[upload_id] = drone.upload(pictures[place % len(pictures)], place)
+            due_at, place = began + second + number / DRONES, second * DRONES + number
+            time.sleep(max(due_at - time.perf_counter(), 0))
+            sent_at[drone.upload(pictures[place % len(pictures)], place)[0]] = due_at  # so that a late sender counts
 
     with _consoles(site, users) as consoles, ThreadPoolExecutor(DRONES) as threads:
         began = time.perf_counter()
@@ -76,7 +77,7 @@ def fleet(site: Site, data: Path) -> str:
         _drain(site)
     first, last = np.mean(depths[:10]), np.mean(depths[-10:])
     return (
-        f"{len(sent_at) / flown_s:.1f} frames a second; {_delays(sent_at, consoles)}; "
+        f"{len(sent_at) / flown_s:.1f} frames a second; {_delays(site, sent_at, consoles)}; "
         f"waiting: {first:.1f} in the first ten seconds, {last:.1f} in the last, at most {max(depths)}"
     )
 
@@ -88,6 +89,7 @@ def memory(site: Site, data: Path) -> str:
     for start in range(0, MEMORY_FRAMES, MEMORY_STEP):
         _analyse(site, tokens, pictures, range(start, start + MEMORY_STEP))
         readings.append({name: _megabytes(processes) for name, processes in _parts(site).items()})
+    assert _nothing_failed(site)
     return "; ".join(f"{name} {', '.join(str(each[name]) for each in readings)} MB" for name in readings[0])
 
 
@@ -112,6 +114,10 @@ def _drain(site: Site) -> None:
         time.sleep(min(0.02 + waiting / 200, 1))
 
 
+def _nothing_failed(site: Site) -> bool:
+    return not site.get("snapshot")["failures"]
+
+
 @contextmanager
 def _consoles(site: Site, tokens: Sequence[str]) -> Iterator[list[Console]]:
     closing = threading.Event()
@@ -130,8 +136,10 @@ def _consoles(site: Site, tokens: Sequence[str]) -> Iterator[list[Console]]:
             each.result()
 
 
-def _delays(sent_at: dict[str, float], consoles: Sequence[Console]) -> str:
+def _delays(site: Site, sent_at: dict[str, float], consoles: Sequence[Console]) -> str:
     alerts = consoles[0].heard_at.keys()
+    assert _nothing_failed(site)
+    assert len(alerts) == site.get("incidents")["count"]
     assert all(console.heard_at.keys() == alerts for console in consoles), "a console missed an alert"
     delays = [1000 * (at - sent_at[upload]) for console in consoles for upload, at in console.heard_at.items()]
     median, p99 = np.percentile(delays, [50, 99])

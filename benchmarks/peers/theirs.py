@@ -49,8 +49,10 @@ def on_openvino(exported: Path, shape_hw: tuple[int, int]) -> Entry:
 
 
 def yolov5n() -> Entry:
-    """Untrained, so it finds nothing and spends nothing on overlapping boxes."""
-    return _entry(YOLO("yolov5n.yaml"), 640)
+    """With our two classes, and untrained, so it finds nothing and spends nothing on overlapping boxes."""
+    model = YOLO("yolov5n.yaml")
+    model.model = DetectionModel("yolov5n.yaml", nc=len(CARD.classes), verbose=False)
+    return _entry(model, 640)
 
 
 def sahi(exported: Path | None, slice_side: int) -> Entry:
