@@ -43,7 +43,7 @@ def recipes(runs: Path) -> list[Recipe]:
         changed("lenet5", MIXED),
         *(changed(name, MIXED | FROZEN) for name in ("mobilenet-v2", "resnet18", "xception", "resnext50", "swin-v2")),
         *(changed(name, MIXED | FROZEN) for name in ("dc-fire-b0", "dc-fire", "ct-fire")),
-        changed("yolov5n", TARGET | {"name": "yolov5n-scratch"}),
+        *(changed(name, TARGET | {"name": f"{name}-scratch"}) for name in ("yolov5n", "yolov8n", "yolo11n")),
         changed("yolov5n", SOURCE | {"name": "yolov5n-source"}),
         *(changed("yolov5n", tuned | {"name": f"yolov5n-frozen-{depth}", "freeze": depth}) for depth in (0, 5, 10)),
     ]
