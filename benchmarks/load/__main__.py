@@ -1,6 +1,6 @@
 """A running site under 1080p uploads.
 
-    python -m benchmarks.load DATA [idle] [sustained] [fleet] [memory]
+    python -m benchmarks.load DATA [idle] [sustained] [fleet10] [fleet20] [memory]
 
 With TEST_DATABASE_URL and TEST_REDIS_URL set, it measures PostgreSQL and Redis too.
 """
@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +19,11 @@ from benchmarks.load import trials
 from tests.site import Site, server_urls
 
 TRIALS: dict[str, Callable[[Site, Path], str]] = {
-    each.__name__: each for each in (trials.idle, trials.sustained, trials.fleet, trials.memory)
+    "idle": trials.idle,
+    "sustained": trials.sustained,
+    "fleet10": partial(trials.fleet, size=10),
+    "fleet20": partial(trials.fleet, size=20),
+    "memory": trials.memory,
 }
 
 

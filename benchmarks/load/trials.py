@@ -18,7 +18,7 @@ from tests.site import Site
 PATROL_PICTURES = 300
 IDLE_S = 0.3
 SENDERS = 4
-DRONES, CONSOLES, FLEET_S = 20, 50, 120
+CONSOLES, FLEET_S = 50, 60
 MEMORY_FRAMES, MEMORY_STEP = 20_000, 1000
 
 
@@ -50,11 +50,11 @@ def sustained(site: Site, data: Path) -> str:
     return f"{served:.1f} frames a second, against {bare:.1f} by detect: {served / bare:.2f}x. CPU-ms a frame: {each}"
 
 
-def fleet(site: Site, data: Path) -> str:
+def fleet(site: Site, data: Path, size: int) -> str:
     """Each drone sends a frame a second, and each console belongs to a different operator."""
     pictures = [path.read_bytes() for path in _at_1080p(site, patrol_sources(data, PATROL_PICTURES))]
     with ThreadPoolExecutor(2) as enrolling:
-        drones = list(enrolling.map(site.add_drone, (f"Drone {number}" for number in range(DRONES))))
+        drones = list(enrolling.map(site.add_drone, (f"Drone {number}" for number in range(size))))
         users = list(enrolling.map(lambda number: site.add_user(f"duty{number}", "operator")[0], range(CONSOLES)))
     sent_at: dict[str, float] = {}
     depths, watcher = [], Caller(site, users[0])
@@ -62,13 +62,13 @@ def fleet(site: Site, data: Path) -> str:
     def fly(number: int) -> None:
         drone = Caller(site, drones[number])
         for second in range(FLEET_S):
-            due_at, place = began + second + number / DRONES, second * DRONES + number
+            due_at, place = began + second + number / size, second * size + number
             time.sleep(max(due_at - time.perf_counter(), 0))
             sent_at[drone.upload(pictures[place % len(pictures)], place)[0]] = due_at  # so that a late sender counts
 
-    with _consoles(site, users) as consoles, ThreadPoolExecutor(DRONES) as threads:
+    with _consoles(site, users) as consoles, ThreadPoolExecutor(size) as threads:
         began = time.perf_counter()
-        flights = threads.map(fly, range(DRONES))
+        flights = threads.map(fly, range(size))
         while time.perf_counter() < began + FLEET_S:
             depths.append(watcher.waiting())
             time.sleep(1)

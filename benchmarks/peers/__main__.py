@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.patrol import SIZES, enlarged, patrol_sources
 from benchmarks.peers.race import Call, Time, elsewhere, race
 
-ROUNDS, PICTURES_A_ROUND, WARM_UP = 4, 40, 20
+ROUNDS, PICTURES_A_ROUND, WARM_UP = 4, 75, 20
 BEST_SHAPE_HW = {"720p": (256, 448), "1080p": (256, 448), "12MP": (352, 448), "4K": (448, 448)}
 SLICE_SIDES = (448, 896, 1344, 2160)
 
@@ -28,11 +28,13 @@ def on_patrol(size: str, data: Path, exported: Path, scratch: Path) -> None:
         "Ultralytics, PyTorch": ("theirs.on_pytorch",),
         "Ultralytics, INT8 OpenVINO": ("theirs.on_openvino", exported, BEST_SHAPE_HW[size]),
         "our pipeline": ("ours.pipeline",),
+        "our pipeline, low sensitivity": ("ours.pipeline", "low"),
         "YOLOv5n, PyTorch": ("theirs.yolov5n",),
     }
     times = race(entries, warm_up, rounds)
     show(size, times, "our detector", ["Ultralytics, PyTorch", "Ultralytics, INT8 OpenVINO"])
     show(size, times, "our pipeline", ["YOLOv5n, PyTorch"])
+    show(size, times, "our pipeline, low sensitivity", ["YOLOv5n, PyTorch"])
 
 
 def on_small_flames(data: Path, exported: Path, scratch: Path) -> None:
@@ -41,12 +43,8 @@ def on_small_flames(data: Path, exported: Path, scratch: Path) -> None:
         (scratch / folder).mkdir(parents=True)
         for path in paths:
             (scratch / folder / path.name).symlink_to(path)
-    peers: dict[str, Call] = {
-        f"SAHI, {side} px slices, {runtime}": ("theirs.sahi", model, side)
-        for runtime, model in {"PyTorch": None, "INT8 OpenVINO": exported}.items()
-        for side in SLICE_SIDES
-    }
-    times = race({"our pipeline": ("ours.pipeline",), **peers}, scratch / "first", [scratch / "all"])
+    peers: dict[str, Call] = {f"SAHI, {side} px slices": ("theirs.sahi", exported, side) for side in SLICE_SIDES}
+    times = race({"our pipeline": ("ours.pipeline",), **peers}, scratch / "first", [scratch / "all"] * ROUNDS)
     show("4K", times, "our pipeline", list(peers))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from inference.analysis import Analysis
+from inference.analysis import Analysis, Sensitivity
 from inference.batch import Batch
 from inference.media.still import open_still
 from inference.options import PipelineOptions
@@ -28,8 +28,8 @@ def detector() -> Entry:
     return lambda folder: list(threads.map(has_flame, sorted(folder.iterdir())))
 
 
-def pipeline() -> Entry:
-    batch = Batch(_pipeline())
+def pipeline(sensitivity: str = "normal") -> Entry:
+    batch = Batch(_pipeline(sensitivity))
 
     def has_flame(result: Analysis | str) -> bool:
         assert isinstance(result, Analysis), result
@@ -38,7 +38,7 @@ def pipeline() -> Entry:
     return lambda folder: [has_flame(result) for _, result in batch.run(sorted(folder.iterdir()))]
 
 
-def _pipeline() -> Pipeline:
-    ready = Pipeline(PipelineOptions(streams=CORES))
+def _pipeline(sensitivity: str = "normal") -> Pipeline:
+    ready = Pipeline(PipelineOptions(Sensitivity(sensitivity), streams=CORES))
     ready.warm_up()
     return ready

@@ -55,12 +55,12 @@ def yolov5n() -> Entry:
     return _entry(model, 640)
 
 
-def sahi(exported: Path | None, slice_side: int) -> Entry:
+def sahi(exported: Path, slice_side: int) -> Entry:
     from sahi.models.ultralytics import UltralyticsDetectionModel
     from sahi.predict import get_sliced_prediction
 
     model = UltralyticsDetectionModel(
-        model=_on_every_core(YOLO(exported, task="detect") if exported else _shipped(), CARD.preprocessing.side),
+        model=YOLO(exported, task="detect"),
         confidence_threshold=CONFIDENCE,
         image_size=CARD.preprocessing.side,
         device="cpu",
@@ -94,16 +94,10 @@ def _shipped() -> YOLO:
 
 
 def _entry(model: YOLO, size: int | tuple[int, int]) -> Entry:
-    _on_every_core(model, size)
+    model.predict(torch.zeros(64, 64, 3, dtype=torch.uint8).numpy(), imgsz=size, verbose=False)
+    torch.set_num_threads(CORES)  # the first prediction set it to one fewer
     options = {"imgsz": size, "conf": CONFIDENCE, "stream": True, "verbose": False}
     return lambda folder: [FLAME in result.boxes.cls for result in model.predict(folder, **options)]
-
-
-def _on_every_core(model: YOLO, size: int | tuple[int, int]) -> YOLO:
-    """Its first prediction sets PyTorch to one thread fewer than there are cores."""
-    model.predict(torch.zeros(64, 64, 3, dtype=torch.uint8).numpy(), imgsz=size, device="cpu", verbose=False)
-    torch.set_num_threads(CORES)
-    return model
 
 
 def _fold_normalisation(backbone: nn.Module) -> None:
