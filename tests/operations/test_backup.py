@@ -49,6 +49,7 @@ def original(tmp_path_factory):
     return site
 
 
+@pytest.mark.heavy
 def test_a_site_moves_from_sqlite_to_postgresql_and_back(original, tmp_path):
     with site_on_servers(tmp_path / "server") as server:
         data = server.folder / "data"  # the same folder, as when only DATABASE_URL changes, less a part

@@ -13,7 +13,7 @@ from inference.serving.package import CARD_FILE, MODEL_FILE
 from tests.lab.files import package, zipped
 from tests.shared import sample
 from tests.site import PATIENCE_S
-from tests.system.console import serious_faults
+from tests.system.console import embedded_only, serious_faults
 
 JOB_MS = 10_000 * PATIENCE_S  # a job gets only the processor time that nothing else wants
 FALSE_ALARMS = ["sunrise_0275.jpg", "deepfire_1019.jpg", "deepfire_1085.jpg"]
@@ -132,6 +132,8 @@ def wait_until_served(page, name):
     expect(page.locator("#served")).to_contain_text("Loaded by the worker")
 
 
+@pytest.mark.heavy
+@embedded_only
 def test_import_train_compare_shadow_promote_and_roll_back(site, lab, patrol):
     glare = sample(f"scenes/train/no_fire/{FALSE_ALARMS[0]}")
     import_dataset(lab)
