@@ -1,6 +1,7 @@
 """Each trial is given a fresh site and the sample data, and returns its figures as a sentence."""
 
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -89,6 +90,7 @@ def memory(site: Site, data: Path) -> str:
     for start in range(0, MEMORY_FRAMES, MEMORY_STEP):
         _analyse(site, tokens, pictures, range(start, start + MEMORY_STEP))
         readings.append({name: _megabytes(processes) for name, processes in _parts(site).items()})
+        print(start + MEMORY_STEP, readings[-1], file=sys.stderr, flush=True)
     assert _nothing_failed(site)
     return "; ".join(f"{name} {', '.join(str(each[name]) for each in readings)} MB" for name in readings[0])
 
