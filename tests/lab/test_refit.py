@@ -1,5 +1,6 @@
 """On thermal pictures, where nothing is drawn and so it is quick. The browser test refits the verifier."""
 
+import numpy as np
 import pytest
 
 from inference.analysis import Sensitivity
@@ -44,6 +45,14 @@ def test_a_refit_quiets_other_frames_of_a_false_alarm_and_keeps_plain_fires(tmp_
     plain = [each for each in fires("val") if shipped.analyse(each.frame()).score > 0.9]
     assert len(plain) > 20
     assert set(verdicts(ours, plain)) == {"alert"}
+
+
+def test_a_refit_raises_no_score_and_leaves_most_fires_exactly_as_they_were(tmp_path):
+    pipelines = Pipeline(HIGH), refitted(tmp_path, ground(48, 65, 66) + fires("train"))
+    frames = [each.frame() for each in fires("val") + ground(*range(1, 20))]
+    before, after = (np.array([each.analyse(frame).score for frame in frames]) for each in pipelines)
+    assert (after <= before + 1e-5).all()
+    assert (before - after < 1e-6)[before > 0.9].mean() > 0.8
 
 
 @pytest.mark.parametrize(

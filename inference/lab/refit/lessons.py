@@ -1,7 +1,7 @@
 """What a refit learns from: the windows in which the pipeline sees false alarms, and those in which it sees fire."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -20,8 +20,10 @@ from inference.media.metadata import metadata_for
 from inference.training.corpus import Sample
 from inference.training.framing import reframed
 
-VIEWS, MOST_VIEWS = 6, 400  # of each false alarm, since the next flight will not frame it the same
-LEAST_ALARMING, LEAST_BURNING, LEAST_DRAWN = -2.5, -4.0, -1.5  # logits under which a window teaches nothing
+VIEWS, MOST_VIEWS = 12, 400  # of each false alarm, since the next flight will not frame it the same
+LEAST_LOGIT = -1.0  # under which a window teaches nothing
+PLAIN_LOGIT, PLAIN_WEIGHT = 3.2, 0.1  # a fire over this has room to spare, so it counts for little
+SMOKE_WEIGHT = 3.0
 SHARE = 0.9  # of the whole job
 
 Item = TypeVar("Item")
@@ -50,8 +52,8 @@ def lessons(tap: Tap, examples: Sequence[Example], report: Report) -> Lessons:
 
     quiet, alarming = [], []
     for each in counted("Finding false alarms", clear):
-        verdict, looks = tap.watch(each.frame())
-        quiet += (looks := _over(LEAST_ALARMING, looks))
+        verdict, looks = tap.watch(each.frame(), everywhere=True)
+        quiet += _telling(verdict, looks)
         if verdict != Verdict.CLEAR and looks:
             alarming.append(each)
     if not alarming:
@@ -64,20 +66,27 @@ def lessons(tap: Tap, examples: Sequence[Example], report: Report) -> Lessons:
 
     if is_visible:
         for each in counted("Reframing false alarms", (alarming * VIEWS)[:MOST_VIEWS]):
-            quiet += _over(LEAST_ALARMING, tap.watch(another_view(rng, each))[1])
+            quiet += _telling(*tap.watch(another_view(rng, each), everywhere=True))
         drawings = Drawings(rng, alarming + fires)
         burning += _of_fires(tap, map(frame_of, counted("Drawing small fires", drawings.frames())))
-        burning += _over(LEAST_DRAWN, map(tap.look_at, counted("Drawing faint smoke", drawings.windows())))
+        faint = map(tap.look_at, counted("Drawing faint smoke", drawings.windows()))
+        burning += [_of_fire(each, SMOKE_WEIGHT) for each in faint if each.logit > LEAST_LOGIT]
     return Lessons(quiet, burning, len(alarming))
 
 
 def _of_fires(tap: Tap, frames: Iterable[Frame]) -> list[Look]:
-    seen = (looks for verdict, looks in map(tap.watch, frames) if verdict != Verdict.CLEAR)
-    return [look for looks in seen for look in _over(LEAST_BURNING, looks)]
+    seen = (_telling(verdict, looks) for verdict, looks in map(tap.watch, frames) if verdict != Verdict.CLEAR)
+    return [_of_fire(look) for looks in seen for look in looks]
 
 
-def _over(logit: float, looks: Iterable[Look]) -> list[Look]:
-    return [each for each in looks if each.logit > logit]
+def _of_fire(look: Look, weight: float = 1) -> Look:
+    return replace(look, weight=weight * (PLAIN_WEIGHT if look.logit >= PLAIN_LOGIT else 1))
+
+
+def _telling(verdict: Verdict, looks: Sequence[Look]) -> list[Look]:
+    """A sighting's strongest window counts however weak it is, as the first stage may have done the rest."""
+    strongest = max(looks, key=lambda each: each.logit, default=None) if verdict != Verdict.CLEAR else None
+    return [each for each in looks if each.logit > LEAST_LOGIT or each is strongest]
 
 
 def _at_most(rng: Generator, examples: list[Example], count: int) -> list[Example]:

@@ -14,60 +14,62 @@ from inference.options import PipelineOptions
 from inference.pipeline import Pipeline
 from inference.serving.package import MODEL_FILE, Package
 from inference.serving.session import Session
-from inference.serving.thresholds import logit_of
 
 FIRST_LAYER = "head.cell.weight"
-CELLS = 24
-SUREST = 8.0  # logits
 
 
 @dataclass(frozen=True)
 class Look:
-    """At one window. Only its hottest cells are kept, as the others hardly count towards its logit."""
+    """At one window."""
 
     logit: float
-    cell_logits: Floats
-    cells: Floats
+    focus: Floats
+    """Its cells' features, each weighted by what it adds to the logit."""
     scene: Floats
-    """The features of each of those cells, and the mean of all."""
-    margin: float = 0
-    """Logits by which its frame's score is over the alert threshold."""
+    """Their plain mean."""
+    weight: float = 1
+    """How much it counts in a refit."""
+
+
+def features_in(model: onnx.ModelProto) -> str:
+    """The name of what its head is given, or nothing."""
+    return next((str(node.input[0]) for node in model.graph.node if FIRST_LAYER in node.input), "")
 
 
 class TappedSession(Session):
     def __init__(self, package: Package, options: PipelineOptions, scratch: Path) -> None:
         model = onnx.load(package.model_path)
-        if not (layers := [node for node in model.graph.node if FIRST_LAYER in node.input]):
+        if not (features := features_in(model)):
             raise LabError(f"{package.card.version} has no head that a refit can change. Fine-tune it instead.")
-        model.graph.output.append(onnx.helper.make_tensor_value_info(layers[0].input[0], onnx.TensorProto.FLOAT, None))
+        model.graph.output.append(onnx.helper.make_tensor_value_info(features, onnx.TensorProto.FLOAT, None))
         onnx.save(model, scratch / MODEL_FILE)
         super().__init__(Package(package.card, scratch / MODEL_FILE), options)
         self.looks: list[Look] = []
 
     def run(self, pixels: Pixels) -> tuple[list[Floats], tuple[int, int]]:
         (logit, cells, features), size_wh = super().run(pixels)
-        hottest, table = np.resize(np.argsort(-cells.ravel()), CELLS), features.reshape(len(features), -1).T
-        self.looks.append(Look(float(logit), cells.ravel()[hottest], table[hottest].astype(np.float16), table.mean(0)))
+        weights, table = np.exp(cells.ravel() - cells.max()), features.reshape(len(features), -1)
+        self.looks.append(Look(float(logit), table @ weights / weights.sum(), table.mean(1)))
         return [logit, cells], size_wh
 
 
 class Tap:
     def __init__(self, judge: Package, options: PipelineOptions, scratch: Path) -> None:
         self._session = TappedSession(judge, options, scratch)
+        self._card, out_of_reach = judge.card, {f"alert_{options.sensitivity}": 2.0}
+        self._never_alerting = judge.card.model_copy(update={"thresholds": judge.card.thresholds | out_of_reach})
         self._pipeline = pipeline = Pipeline(options)
         if judge.card.modality == "rgb":
             pipeline.visible = replace(pipeline.visible, verifier=self._session)
         else:
             pipeline.heat = replace(pipeline.heat, classifier=self._session)
 
-    def watch(self, frame: Frame) -> tuple[Verdict, list[Look]]:
-        self._session.looks = []
-        analysis = self._pipeline.analyse(frame)
-        threshold = self._session.card.thresholds[f"alert_{self._pipeline.options.sensitivity}"]
-        margin = min(logit_of(max(analysis.score, 1e-6)) - logit_of(threshold), SUREST)
-        return analysis.verdict, [replace(each, margin=margin) for each in self._session.looks]
+    def watch(self, frame: Frame, everywhere: bool = False) -> tuple[Verdict, list[Look]]:
+        """The pipeline stops looking at its first alert. `everywhere` shows the windows that would alert next."""
+        self._session.looks, self._session.card = [], self._never_alerting if everywhere else self._card
+        return self._pipeline.analyse(frame).verdict, self._session.looks
 
     def look_at(self, window: Pixels) -> Look:
-        """With no first stage, and so with no margin."""
+        """With no first stage."""
         self._session.run(window)
         return self._session.looks.pop()

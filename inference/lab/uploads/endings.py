@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
+
+from inference.lab.ending import Ending
 
 CORNERS_TO_CENTRE = np.array([[0.5, 0, 0.5, 0], [0, 0.5, 0, 0.5], [-1, 0, 1, 0], [0, -1, 0, 1]])
 LEAST_SHARE = 1e-6
@@ -21,27 +21,6 @@ class Layout(Enum):
     """Boxes x (corners, score, class): YOLOv10 and 26, and exports with NMS."""
     WITH_OBJECTNESS = auto()
     """Anchors x (centre, size, objectness, a score for each class): the original YOLOv5."""
-
-
-class Ending:
-    def __init__(self, model: onnx.ModelProto) -> None:
-        self._graph = model.graph
-        self.start: str = model.graph.output[0].name
-
-    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"emberwatch/{len(self._graph.node)}"
-        self._graph.node.append(helper.make_node(operator, inputs, [name], name, **attributes))
-        return name
-
-    def constant(self, values: ArrayLike, dtype: type = np.float32) -> str:
-        return self.node("Constant", value=numpy_helper.from_array(np.array(values, dtype)))
-
-    def rows(self, of: str, *indices: int) -> str:
-        return self.node("Gather", of, self.constant(indices, np.int64), axis=1)
-
-    def give(self, *outputs: str) -> None:
-        self._graph.ClearField("output")
-        self._graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs)
 
 
 def end_as_detector(model: onnx.ModelProto, layout: Layout, sources: Sequence[Sequence[int]]) -> None:
