@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from aiosmtpd.smtp import SMTP
 
 from tests.dispatch.schemas import valid
+from tests.shared import sample
 
 
 class Receiver(socketserver.ThreadingTCPServer):
@@ -92,6 +93,10 @@ class _Post(BaseHTTPRequestHandler):
 
 class Tak(Receiver):
     kind, tls = "tak", None
+
+    def __init__(self):
+        sample("schemas")  # skips the test here, since the thread that validates cannot
+        super().__init__()
 
     @property
     def url(self):
