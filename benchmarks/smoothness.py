@@ -6,13 +6,12 @@ Without a graphics card Chromium paints in software, which caps the frame rate w
 with nothing on it is measured too, and so is the page's own thread, which no graphics card would relieve.
 """
 
-import shutil
 import statistics
 
-from playwright.sync_api import CDPSession, Page, Route, sync_playwright
+from playwright.sync_api import CDPSession, Page, Route
 
 from monitor.bench.rig import Rig
-from tests.system.conftest import NOT_LOOPBACK, QUIET_CHROMIUM
+from tests.system import chromium
 
 SCALE = 4  # the smallest at which the console is full
 DRAG_S = 5
@@ -42,14 +41,10 @@ DRAG = """async (seconds) => {
 
 
 def table(url: str, session: str) -> str:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM)
-        context = browser.new_context(viewport={"width": 1366, "height": 768})
-        context.route(NOT_LOOPBACK, lambda route: route.abort())
-        context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
-        page = context.new_page()
-        page.set_default_timeout(90_000)
-        tools = context.new_cdp_session(page)
+    with chromium.launched() as browser:
+        page = chromium.new_page(browser)
+        page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
+        tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
         rows = [_console(page, tools, url)]

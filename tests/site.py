@@ -1,82 +1,43 @@
 """A real Emberwatch on loopback, started and used as its users would."""
 
 import json
-import os
 import re
 import signal
-import subprocess
+import socket
 import sys
-import time
-import uuid
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx
 import psutil
-import psycopg
-import redis
 from websockets.sync.client import connect
 
-from tests.shared import unavailable
+from monitor.bench import site as bench
 
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 PATIENCE_S = 90
+SETTINGS = {
+    "PYTHONPATH": "",  # a command finds its own code, as the wheel's must
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "EMBERWATCH_DISK_WARNING_GB": "0",
+}
 
 
-def wait_for(condition, what="the condition"):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
-    return result
+def wait_for(condition, what="the condition", patience_s=PATIENCE_S):
+    return bench.wait_for(condition, what, patience_s)
 
 
-@contextmanager
-def server_urls():
-    """An empty database and an empty Redis, on the servers that TEST_DATABASE_URL and TEST_REDIS_URL name."""
-    if not {"TEST_DATABASE_URL", "TEST_REDIS_URL"} <= os.environ.keys():
-        unavailable("PostgreSQL and Redis (TEST_DATABASE_URL, TEST_REDIS_URL)")
-    server, name = os.environ["TEST_DATABASE_URL"], f"emberwatch_{uuid.uuid4().hex}"
-    runner = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
-    redis_url = urlsplit(os.environ["TEST_REDIS_URL"])._replace(path=runner).geturl()
-    redis.from_url(redis_url).flushdb()
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        try:
-            database_url = urlsplit(server)._replace(path=name).geturl()
-            yield {"DATABASE_URL": database_url, "REDIS_URL": redis_url}
-        finally:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-class Site:
-    def __init__(self, folder, command=MANAGE, **environment):
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("EMBERWATCH_", "DJANGO_", "PYTHONPATH"))
-            and name not in ("DATABASE_URL", "REDIS_URL")
-        }
-        self.folder, self.command = Path(folder), command
-        own = {"EMBERWATCH_DATA_DIR": str(self.folder / "data"), "EMBERWATCH_DISK_WARNING_GB": "0"}
-        self.environment = {**inherited, **own, **environment}
+class Site(bench.Site):
+    def __init__(self, folder, command=MANAGE, **settings):
+        super().__init__(Path(folder), command, **SETTINGS | settings)
         self.http = httpx.Client(trust_env=False, timeout=PATIENCE_S)
-
-    def run(self, *arguments):
-        done = subprocess.run(
-            [*self.command, *map(str, arguments)], env=self.environment, cwd=self.folder, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
 
     def start(self, port=0):
         """Returns once it listens, which is before it answers."""
         with (self.folder / "log").open("a") as log:
             earlier = self.log.count("Emberwatch is at")
-            command = [*self.command, "up", "--port", str(port)]
-            self.process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+            self.process = self.spawn("up", "--port", port, stdout=log, stderr=log)
         wait_for(lambda: self.log.count("Emberwatch is at") > earlier or self.process.poll() is not None, "the server")
         assert self.process.poll() is None, self.log
         self.url = self.http.base_url = re.findall(r"is at (\S+)/ ", self.log)[-1]
@@ -97,6 +58,21 @@ class Site:
     def log(self):
         return (self.folder / "log").read_text()
 
+    @contextmanager
+    def web_alone(self):
+        """No worker, scheduler or stream reader, so nothing that is configured in it can be contacted."""
+        with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener, (self.folder / "log").open("w") as log:
+            self.address = listener.getsockname()
+            self.url = self.http.base_url = "http://{}:{}".format(*self.address)
+            self.process = self.spawn("web", "--fd", listener.fileno(), pass_fds=[listener.fileno()], stderr=log)
+        try:
+            self.http.get("/livez").raise_for_status()
+            yield self
+        finally:
+            self.process.terminate()
+            self.process.wait(PATIENCE_S)
+            print(self.log[-20_000:])
+
     def is_healthy(self):
         return self.http.get("/healthz").status_code == 200
 
@@ -113,9 +89,6 @@ class Site:
         except psutil.NoSuchProcess:
             return []
         return [child for child in children if "--multiprocessing-fork" in _arguments(child)]
-
-    def add_drone(self, name):
-        return self.run("add_drone", name).split()[-1]
 
     def add_user(self, name, role):
         """The token, and the link for choosing a password."""
@@ -156,8 +129,8 @@ class Site:
         return connect(url, additional_headers=headers, proxy=None, max_queue=None)
 
 
-def next_event(socket, patience_s=PATIENCE_S):
-    return json.loads(socket.recv(patience_s))
+def next_event(listener, patience_s=PATIENCE_S):
+    return json.loads(listener.recv(patience_s))
 
 
 def is_gone(process):

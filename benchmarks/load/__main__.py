@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.load import trials
-from tests.site import Site, server_urls
+from tests.servers import server_urls
+from tests.site import Site
 
 TRIALS: dict[str, Callable[[Site, Path], str]] = {
     "idle": trials.idle,

@@ -36,7 +36,7 @@ class Rig(ExitStack):
     @cached_property
     def client(self) -> Client:
         try:
-            token = self.site.run("add_drone", "Kestrel").split()[-1]
+            token = self.site.add_drone("Kestrel")
             client = self.enter_context(closing(Client(self.enter_context(self.site.serving()), token)))
         except BenchError as error:
             raise NoSiteError(f"The site did not start. {error}") from error

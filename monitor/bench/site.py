@@ -3,13 +3,14 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 import psutil
@@ -25,31 +26,48 @@ INHERITED = ("PATH", "HOME", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "EMBERWATCH_DE
 Result = TypeVar("Result")
 
 
-def wait_for(condition: Callable[[], Result | None], what: str) -> Result:
+def wait_for(condition: Callable[[], Result | None], what: str, patience_s: float = PATIENCE_S) -> Result:
     """Asks less often as time passes, since the answers cost CPU time too."""
     began = time.monotonic()
     while not (result := condition()):
-        if (waited_s := time.monotonic() - began) > PATIENCE_S:
+        if (waited_s := time.monotonic() - began) > patience_s:
             raise BenchError(f"Gave up waiting for {what}.")
-        time.sleep(0.04 + waited_s / 50)
+        time.sleep(0.04 + min(waited_s / 50, 0.5))
     return result
 
 
+def free_port(kind: socket.SocketKind = socket.SOCK_STREAM) -> int:
+    with socket.socket(type=kind) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
 class Site:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, command: Sequence[str] = EMBERWATCH, **settings: str) -> None:
+        self.folder, self.command = folder, command
         self.environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | {
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
             "DJANGO_SETTINGS_MODULE": "monitor.settings",
             "EMBERWATCH_DATA_DIR": str(folder / "data"),
+            **settings,
         }
 
-    def run(self, *arguments: object, program: Sequence[str] = EMBERWATCH) -> str:
-        command = [*program, *map(str, arguments)]
-        done = subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True)
-        if done.returncode:
+    def spawn(self, *arguments: object, **options: Any) -> subprocess.Popen[str]:
+        line = [*self.command, *map(str, arguments)]
+        return subprocess.Popen(line, env=self.environment, cwd=self.folder, text=True, **options)
+
+    def attempt(self, *arguments: object) -> subprocess.CompletedProcess[str]:
+        line = [*self.command, *map(str, arguments)]
+        return subprocess.run(line, env=self.environment, cwd=self.folder, capture_output=True, text=True)
+
+    def run(self, *arguments: object) -> str:
+        if (done := self.attempt(*arguments)).returncode:
             raise BenchError(f"`{arguments[0]}` ended with status {done.returncode}: {done.stderr[-1000:]}")
         return done.stdout
+
+    def add_drone(self, name: str) -> str:
+        """Gives its token."""
+        return self.run("add_drone", name).split()[-1]
 
     @contextmanager
     def started(self, command: str, *arguments: object) -> Iterator[Callable[[], str]]:
@@ -61,8 +79,7 @@ class Site:
             return log.read_text()
 
         with (log := self.folder / f"{command}.log").open("w") as file:
-            line = [*EMBERWATCH, command, *map(str, arguments)]
-            process = subprocess.Popen(line, env=self.environment, cwd=self.folder, stdout=file, stderr=file)
+            process = self.spawn(command, *arguments, stdout=file, stderr=file)
         try:
             yield said
         finally:

@@ -15,6 +15,7 @@ import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mav
 
 from agent.transfer import TUS
+from monitor.bench.site import free_port
 from tests.agent.imagery import SUBTITLES, meadow, unique, unique_clip, write
 from tests.agent.link import Link
 from tests.agent.pilot import Push, stored
@@ -64,12 +65,6 @@ def uploads(site, pattern):
 def frames(site, pattern):
     query = "SELECT f.* FROM ingest_frame f JOIN ingest_upload u ON u.id = upload_id WHERE u.name LIKE ?"
     return stored(site, query, pattern)
-
-
-def free_port(kind=socket.SOCK_STREAM):
-    with socket.socket(type=kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def test_every_file_of_a_card_is_accounted_for(site, push, card, clip):

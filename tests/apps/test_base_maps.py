@@ -4,32 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from asgiref.sync import async_to_sync
-from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 from pmtiles.tile import Compression, TileType
 
-from monitor.accounts.models import User
 from monitor.maps.models import ElevationModel, OfflineMap
-from tests.history.map_files import cone, plain_tile, pmtiles, tile_at, vector_tile
+from tests.apps.base_maps import PICTURES, PLACE, add_map, add_terrain
+from tests.history.map_files import cone, pmtiles, tile_at, vector_tile
 
-PLACE = (39.2, -8.4)
-PICTURES = pmtiles(*PLACE, plain_tile("teal"), {"attribution": '<a href="x">Survey &amp; Co</a>'})
 VECTOR = {"tile": vector_tile("water"), "tile_type": TileType.MVT}
-
-
-@pytest.fixture
-def chief(client):
-    client.force_login(User.objects.create(username="chief", role="admin"))
-    return client
-
-
-def add_map(chief, content, **fields):
-    form = {"name": "District", "file": SimpleUploadedFile("district.pmtiles", content), **fields}
-    return chief.post("/admin/maps/offlinemap/add/", form)
-
-
-def add_terrain(chief, path):
-    assert chief.post("/admin/maps/elevationmodel/add/", {"file": path.open("rb")}).status_code == 302
 
 
 def offered(client):

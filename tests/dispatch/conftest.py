@@ -1,14 +1,12 @@
 from datetime import datetime, timedelta
 
 import pytest
-from django.test import Client
 from django.utils import timezone
 
-from monitor.accounts.models import User
 from monitor.dispatch import courier, duties
 from monitor.dispatch.models import Destination
 from monitor.incidents.models import Incident
-from tests.apps.conftest import _database, client_of, drone, operator  # noqa: F401
+from tests.apps.conftest import _database  # noqa: F401
 from tests.apps.scenes import report
 from tests.dispatch.receivers import Hook, Mailbox, Tak
 
@@ -71,7 +69,7 @@ def step(monkeypatch):
 
 
 @pytest.fixture
-def sight(drone):  # noqa: F811
+def sight(drone):
     """Reports a picture, and gives the incident that it went to."""
 
     def sight(*detections, sender=drone, **fields):
@@ -79,10 +77,3 @@ def sight(drone):  # noqa: F811
         return Incident.objects.filter(sightings__frame=frame).first()
 
     return sight
-
-
-@pytest.fixture
-def chief():
-    client = Client()
-    client.force_login(User.objects.create(username="chief", role="admin"))
-    return client

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 @contextmanager
 def asking(site):
     """A function that calls those of inside.py, by name."""
-    command = [*site.command, "shell", "-v", "0", "-c", "from tests.faults.inside import serve; serve()"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=site.environment, cwd=site.folder, **pipes) as shell:
+    command = "shell", "-v", "0", "-c", "from tests.faults.inside import serve; serve()"
+    with site.spawn(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
 
         def ask(*question):
             print(json.dumps(question), file=shell.stdin, flush=True)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -10,14 +9,14 @@ from pathlib import Path
 
 import redis
 
+from monitor.bench.site import free_port
 from tests.shared import unavailable
 from tests.site import wait_for
 
 
 class Server:
     def __init__(self):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
 
     def __enter__(self):
         self.start()

@@ -9,6 +9,7 @@ import psutil
 import pytest
 from django.core.management import CommandError
 
+from monitor.bench.errors import BenchError
 from monitor.system.management.commands import web
 from monitor.system.supervisor import supervised_environment
 from tests.faults import pictures
@@ -40,7 +41,7 @@ def test_a_hung_analyser_does_not_outlive_a_killed_worker():
         assert worker.wait(PATIENCE_S) == -9
     try:
         wait_for(lambda: is_gone(analyser), "the analyser to end")
-    except AssertionError:
+    except BenchError:
         analyser.kill()
         raise
 

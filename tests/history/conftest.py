@@ -1,8 +1,7 @@
 import pytest
-from django.test import Client
 
 from monitor.history import coverage
-from tests.apps.conftest import _database, client_of, drone, operator, other_drone  # noqa: F401
+from tests.apps.conftest import _database  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
@@ -11,15 +10,5 @@ def _no_remembered_coverage():
 
 
 @pytest.fixture
-def browser_of():
-    def signed_in(user):
-        client = Client()
-        client.force_login(user)
-        return client
-
-    return signed_in
-
-
-@pytest.fixture
-def duty(browser_of, operator):  # noqa: F811
+def duty(browser_of, operator):
     return browser_of(operator)

@@ -1,7 +1,5 @@
-import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from io import BytesIO
@@ -13,9 +11,10 @@ from PIL import Image
 
 from inference.stream import StreamReader, StreamState, check_address
 from inference.stream.inbox import Inbox
+from monitor.bench.site import free_port
 from tests.clips import ffmpeg_command, landscape, write_clip
+from tests.site import is_gone, wait_for
 
-PATIENCE_S = 60
 MUXERS = {"rtmp": "flv", "rtsp": "rtsp", "srt": "mpegts"}
 
 
@@ -53,21 +52,12 @@ def sending(clip, url, *options):
 
 
 def address(scheme, path="/live/secret-key"):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"{scheme}://127.0.0.1:{probe.getsockname()[1]}{path}"
-
-
-def eventually(look):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (seen := look()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return seen
+    return f"{scheme}://127.0.0.1:{free_port()}{path}"
 
 
 def reaches(reader, state):
     """The reason that came with it."""
-    return eventually(lambda: (status := reader.status())[0] == state and status)[1]
+    return wait_for(lambda: (status := reader.status())[0] == state and status)[1]
 
 
 def push_until(look, running, clip, url):
@@ -79,7 +69,7 @@ def push_until(look, running, clip, url):
             senders.append(running(sending(clip, url)))
         return look()
 
-    eventually(try_again)
+    wait_for(try_again)
     return senders[-1]
 
 
@@ -127,7 +117,7 @@ def test_a_pulled_stream_is_found_lost_and_found_again(moving, running):
         began = datetime.now(UTC)
         with sending(moving, url, "-listen", 1):
             reaches(reader, StreamState.LIVE)
-            shot = eventually(reader.newest)
+            shot = wait_for(reader.newest)
         assert Image.open(BytesIO(shot.jpeg)).size == (160, 96)
         assert began < shot.received_at <= datetime.now(UTC)
         assert "secret" not in reaches(reader, StreamState.DOWN)
@@ -150,13 +140,13 @@ def test_a_pushed_stream_is_received_and_a_stall_shows(moving, running, scheme, 
 def test_wide_pixels_are_made_square_so_that_angles_hold(running, tmp_path):
     clip = write_clip(tmp_path / "a.mp4", 4, lambda at_s: landscape(int(at_s * 5)), b_frames=0, tuning="sar=3/2")
     running(sending(clip, url := address("rtmp"), "-listen", 1))
-    assert Image.open(BytesIO(eventually(running(reading(url)).newest).jpeg)).size == (240, 96)
+    assert Image.open(BytesIO(wait_for(running(reading(url)).newest).jpeg)).size == (240, 96)
 
 
 def test_srt_is_pulled_with_its_passphrase(moving, running):
     url = address("srt", "?passphrase=a-long-secret")
     running(sending(moving, f"{url}&mode=listener"))
-    assert Image.open(BytesIO(eventually(running(reading(url)).newest).jpeg)).size == (160, 96)
+    assert Image.open(BytesIO(wait_for(running(reading(url)).newest).jpeg)).size == (160, 96)
 
 
 def test_srt_without_ffmpeg_says_what_is_missing(running, monkeypatch):
@@ -176,7 +166,7 @@ def test_one_picture_sent_over_and_over_is_frozen_until_it_moves(tmp_path, runni
     reader = running(reading(url))
     assert reaches(reader, StreamState.FROZEN) == "The picture has stopped changing."
     assert reader.newest() is None
-    assert eventually(reader.newest)
+    assert wait_for(reader.newest)
 
 
 def test_a_decoder_that_falls_behind_skips_to_the_newest_keyframe():
@@ -199,10 +189,10 @@ def test_a_decoder_that_falls_behind_skips_to_the_newest_keyframe():
 def test_a_crashed_decoder_is_replaced_and_a_stopped_reader_leaves_none():
     others = set(decoders_of())
     with reading(address("rtmp"), listen=True) as reader:
-        (first,) = eventually(lambda: set(decoders_of()) - others)
+        (first,) = wait_for(lambda: set(decoders_of()) - others)
         first.kill()
         assert "restarted" in reaches(reader, StreamState.DOWN)
-        (second,) = eventually(lambda: set(decoders_of()) - others - {first})
+        (second,) = wait_for(lambda: set(decoders_of()) - others - {first})
     assert not second.is_running()
     assert reader.status()[0] == StreamState.DOWN
 
@@ -211,7 +201,7 @@ def test_the_decoder_and_its_relay_die_with_their_parent():
     ffmpeg_command()
     code = f"from inference.stream import *; StreamReader({address('srt', '')!r}, True).start(); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as parent:
-        (decoder,) = eventually(lambda: decoders_of(parent.pid))
-        (relay,) = eventually(lambda: [child for child in decoder.children() if child.name() == "ffmpeg"])
+        (decoder,) = wait_for(lambda: decoders_of(parent.pid))
+        (relay,) = wait_for(lambda: [child for child in decoder.children() if child.name() == "ffmpeg"])
         parent.kill()
-    assert eventually(lambda: all(not each.is_running() or each.status() == "zombie" for each in (decoder, relay)))
+    wait_for(lambda: is_gone(decoder) and is_gone(relay), "both to end")

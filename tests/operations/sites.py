@@ -1,8 +1,8 @@
 import json
-import subprocess
 from contextlib import contextmanager
 
-from tests.site import Site, server_urls
+from tests.servers import server_urls
+from tests.site import Site
 
 
 def new_site(folder, **environment):
@@ -16,12 +16,8 @@ def site_on_servers(folder, **environment):
         yield new_site(folder, **urls, **environment)
 
 
-def attempt(site, *arguments):
-    return subprocess.run([*site.command, *map(str, arguments)], env=site.environment, capture_output=True, text=True)
-
-
 def refusal(site, *arguments):
-    done = attempt(site, *arguments)
+    done = site.attempt(*arguments)
     assert done.returncode == 1, done.stdout
     assert "Traceback" not in done.stderr
     return done.stderr

@@ -11,7 +11,7 @@ from inference.serving.package import sha256_of
 from monitor.operations.backup.manifest import BackupError, Manifest
 from monitor.operations.backup.restoring import check_room
 from tests.apps.scenes import jpeg
-from tests.operations.sites import attempt, new_site, refusal, rows_of, shell, site_on_servers
+from tests.operations.sites import new_site, refusal, rows_of, shell, site_on_servers
 from tests.site import next_event
 
 RESTORE_CHANGES = ("live.Event", "dispatch.Cursor")
@@ -178,7 +178,7 @@ def test_pictures_on_another_disk_are_followed_and_missed(original, tmp_path):
     (data / "media").rename(disk)
     (data / "media").symlink_to(disk)
     (lost := next(disk.rglob("*.jp*g"))).unlink()
-    assert f"not backed up: 1, such as {lost.relative_to(disk)}" in attempt(site, "backup", tmp_path / "a").stderr
+    assert f"not backed up: 1, such as {lost.relative_to(disk)}" in site.attempt("backup", tmp_path / "a").stderr
     assert len(list((tmp_path / "a/files/media").rglob("*.jp*g"))) == 2
     disk.rename(tmp_path / "unmounted")
     assert "Is its disk mounted?" in refusal(site, "backup", tmp_path / "b")

@@ -9,9 +9,9 @@ from django.core.management import CommandError, call_command
 from inference.serving.package import SHIPPED_PACKAGES
 from monitor.maps.models import ElevationModel, OfflineMap
 from monitor.operations.doctor import machine
-from tests.apps.test_base_maps import PICTURES, PLACE, add_map, add_terrain, chief  # noqa: F401
+from tests.apps.base_maps import PICTURES, PLACE, add_map, add_terrain
 from tests.history.map_files import cone
-from tests.operations.sites import attempt, new_site, site_on_servers
+from tests.operations.sites import new_site, site_on_servers
 
 HERE, ELSEWHERE = "--at={},{}".format(*PLACE), "--at=-33.9,151.2"
 
@@ -33,7 +33,7 @@ def doctor(db, monkeypatch):
 
 
 @pytest.fixture
-def _maps(db, chief, tmp_path):  # noqa: F811
+def _maps(chief, tmp_path):
     add_map(chief, PICTURES)
     add_terrain(chief, cone(tmp_path / "hill.tif", *PLACE))
 
@@ -58,7 +58,7 @@ def test_each_broken_part_is_named_with_its_fix_and_no_password(tmp_path):
         )
         (tmp_path / "data").mkdir()
         (tmp_path / "data/emberwatch.sqlite3").write_text("not a database" * 100)
-        done = attempt(site, "doctor")
+        done = site.attempt("doctor")
     lines = done.stdout.splitlines()
     failed = {line.split()[1]: lines[index + 1].split()[0] for index, line in enumerate(lines) if line[:6] == "failed"}
     assert (done.returncode, failed) == (1, dict.fromkeys(["models", "broker", "database"], "Fix:"))

@@ -18,12 +18,6 @@ pytestmark = pytest.mark.django_db
 PAGES_OF_A_ROW = ("change", "history", "delete")
 
 
-@pytest.fixture
-def chief(client):
-    client.force_login(User.objects.create(username="chief", role="admin"))
-    return client
-
-
 def trail():
     return [str(entry) for entry in AuditEntry.objects.order_by("id")]
 

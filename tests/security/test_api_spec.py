@@ -4,15 +4,13 @@ import json
 import subprocess
 import sys
 from contextlib import nullcontext
-from pathlib import Path
 
 import pytest
 
-from tests.security.conftest import web_alone
 from tests.security.people import enrolled
-from tests.site import server_urls
+from tests.servers import server_urls
+from tests.site import Site
 
-ROOT = str(Path(__file__).parents[2])
 SEED_ROWS = """
 from tests.apps.scenes import *
 from monitor.fleet.models import Drone
@@ -32,7 +30,7 @@ OPTIONS = """
 def site(request, tmp_path_factory):
     with (
         server_urls() if request.param == "postgresql" else nullcontext({}) as urls,
-        web_alone(tmp_path_factory.mktemp("site"), **urls) as site,
+        Site(tmp_path_factory.mktemp("site"), EMBERWATCH_TILE_URL="", **urls).web_alone() as site,
     ):
         yield site
 
@@ -40,7 +38,7 @@ def site(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def people(site):
     people = enrolled(site, "drone", "operator")
-    site.run("shell", "-c", f"import sys; sys.path.append({ROOT!r})\n{SEED_ROWS}")
+    site.run("shell", "-c", SEED_ROWS)
     return people
 
 
@@ -61,7 +59,7 @@ def test_no_request_causes_a_server_error(site, people, tmp_path, who, choice):
     done = subprocess.run(
         [*command, *OPTIONS.split(), *choice.split()],
         cwd=tmp_path,
-        env=site.environment | {"NO_PROXY": "*", "no_proxy": "*"},
+        env=site.environment,
         capture_output=True,
         text=True,
     )

@@ -2,7 +2,6 @@ import pytest
 
 from monitor.system.bucket.address import bucket_options
 from monitor.system.storage import storage
-from tests.apps.conftest import client_of, drone, operator  # noqa: F401
 from tests.storage.seaweed import KEY_ID, SECRET, Seaweed
 
 

@@ -19,7 +19,7 @@ from tests.clips import write_clip, write_srt
 from tests.history.map_files import cone, plain_tile, pmtiles, tile_at
 from tests.lab.files import package, picture, toy_dataset, zipped
 from tests.operations.services import started
-from tests.operations.sites import attempt, new_site, site_on_servers
+from tests.operations.sites import new_site, site_on_servers
 from tests.shared import sample
 from tests.site import PATIENCE_S, wait_for
 from tests.system.console import PASSWORD
@@ -106,10 +106,8 @@ def tus(site, method, path, headers, **options):
 
 def after_job(site):
     """What the newest job made, once the trainer has nothing left to do."""
-    for _ in range(10):  # it gets only the processor time that nothing else wants
-        with suppress(AssertionError):
-            wait_for(lambda: not query(site, "SELECT 1 FROM lab_job WHERE status IN ('queued', 'running')"))
-            break
+    unfinished = "SELECT 1 FROM lab_job WHERE status IN ('queued', 'running')"
+    wait_for(lambda: not query(site, unfinished), "the trainer", 10 * PATIENCE_S)  # it gets only spare processor time
     assert set(query(site, "SELECT status, error FROM lab_job")) == {("done", "")}
     return query(site, "SELECT version_id, comparison_id FROM lab_job ORDER BY id DESC")[0]
 
@@ -189,7 +187,7 @@ def test_while_s3_is_down_uploads_get_503_and_none_that_was_accepted_fails(site,
         assert site.request("GET", f"uploads/{accepted[0]}/file").status_code == 503
         wait_for(lambda: "storage" in faults(site), "the fault")
         wait_for(lambda: not site.is_healthy(), "/healthz to fail")
-        assert "S3 cannot be used" in attempt(machine(site, "doctor"), "doctor").stdout
+        assert "S3 cannot be used" in machine(site, "doctor").attempt("doctor").stdout
         leases = set()
         held = "SELECT lease FROM ingest_upload WHERE id::text = ANY(%s) AND lease IS NOT NULL"
         wait_for(lambda: leases.update(query(site, held, accepted)) or len(leases) >= 6, "each to be tried twice")

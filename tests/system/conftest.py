@@ -1,27 +1,17 @@
 import itertools
-import re
-import shutil
 import uuid
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.shared import sample, unavailable
-from tests.site import PATIENCE_S, Site, server_urls
+from tests.servers import server_urls
+from tests.shared import sample
+from tests.site import PATIENCE_S, Site
+from tests.system import chromium
 from tests.system.console import PASSWORD
 
 expect.set_options(timeout=PATIENCE_S * 1000)
-
-NOT_LOOPBACK = re.compile(r"^\w+://(?!127\.0\.0\.1[:/])")
-QUIET_CHROMIUM = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--enable-unsafe-swiftshader",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 
 
 @pytest.fixture(scope="module", params=["embedded", pytest.param("postgresql+redis", marks=pytest.mark.heavy)])
@@ -52,10 +42,8 @@ def new_place():
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        unavailable("Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+    with chromium.launched() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -74,14 +62,11 @@ def console(site, open_page):
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a page in a browser profile of its own, which can reach only loopback. A script error fails the test."""
+    """A script error fails the test."""
     contexts, errors = [], []
 
     def open_page(url):
-        contexts.append(context := browser.new_context(viewport={"width": 1366, "height": 768}))
-        context.route(NOT_LOOPBACK, lambda route: route.abort())
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE_S * 1000)
+        contexts.append((page := chromium.new_page(browser)).context)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
         page.goto(url)

@@ -1,6 +1,5 @@
 """Notifications through the real processes, with a second scheduler beside the one that `up` runs."""
 
-import subprocess
 import threading
 from contextlib import ExitStack
 
@@ -13,13 +12,6 @@ from tests.site import wait_for
 from tests.system.console import serious_faults
 
 NOTE = "=1+1 <img src=x onerror=alert(1)>\nsecond line"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _no_proxy():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("no_proxy", "*")
-        yield
 
 
 @pytest.fixture
@@ -35,10 +27,9 @@ def receivers():
 
 @pytest.fixture
 def _second_scheduler(site):
-    process = subprocess.Popen([*site.command, "scheduler"], env=site.environment, cwd=site.folder)
-    yield
-    process.terminate()
-    process.wait()
+    with site.started("scheduler") as said:
+        yield
+        said()  # fails if it has ended
 
 
 def add_destination(page, site, name, receiver):

@@ -1,4 +1,3 @@
-import socket
 import subprocess
 from datetime import UTC, datetime
 
@@ -6,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from monitor.bench.site import free_port
 from tests.clips import cut_off, ffmpeg_command, write_clip, write_srt
 from tests.shared import sample
 from tests.site import next_event, wait_for
@@ -56,8 +56,7 @@ def test_a_cut_off_clip_gives_what_it_holds_and_says_so(site, fire, tmp_path):
 
 def test_a_pushed_stream_alerts_where_its_telemetry_says_and_then_shows_as_lost(site, fire, tmp_path):
     token = site.add_drone("Merlin")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"rtmp://127.0.0.1:{probe.getsockname()[1]}/live/secret"
+    address = f"rtmp://127.0.0.1:{free_port()}/live/secret"
     site.run("shell", "-c", f"Stream(drone=Drone.objects.get(name='Merlin'), address='{address}', listens=True).save()")
     command = ffmpeg_command(
         "-re", "-stream_loop", -1, "-i", footage(tmp_path / "a.mp4", fire, 4, 0), "-c", "copy", "-f", "flv", address

@@ -1,7 +1,6 @@
 """`emberwatch push` and the server together, until the last frame is analysed."""
 
 import json
-import socket
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -10,7 +9,7 @@ from monitor.bench.client import Client, Json
 from monitor.bench.errors import expect
 from monitor.bench.inputs import clips, frames
 from monitor.bench.rig import Rig
-from monitor.bench.site import wait_for
+from monitor.bench.site import free_port, wait_for
 from monitor.bench.stopwatch import Row, once
 
 LONGEST_UNSEEN_S = 60
@@ -40,7 +39,7 @@ def watched_folder(rig: Rig) -> Iterator[Row]:
 
 def stream(rig: Rig) -> Iterator[Row]:
     """It plays in real time, so only its CPU time says anything."""
-    client, seconds, address = rig.client, rig.size(2), f"rtmp://127.0.0.1:{_free_port()}/live/bench"
+    client, seconds, address = rig.client, rig.size(2), f"rtmp://127.0.0.1:{free_port()}/live/bench"
     with (
         rig.site.started("push", address, "--listen", *_options(client, "Stream")) as said,
         closing(wait_for(lambda: _publishing(address) if said() else None, "the agent")) as camera,
@@ -72,11 +71,6 @@ def _publishing(address: str) -> clips.Camera | None:
     with suppress(ConnectionRefusedError):
         return clips.Camera(address, "flv")
     return None
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 def _options(client: Client, flight: str) -> tuple[str, ...]:

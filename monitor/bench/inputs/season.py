@@ -32,7 +32,7 @@ def store_season(site: Site, client: Client, incidents: int, still_open: int) ->
     work_on(client, incident)
     flown = incidents * FRAMES_TO_AN_INCIDENT
     arguments = clear["frame_id"], incident["id"], incidents, still_open, flown
-    longest_flight_id = int(site.run("monitor.bench.inputs.copying", *arguments, program=PYTHON))
+    longest_flight_id = int(Site(site.folder, PYTHON).run("monitor.bench.inputs.copying", *arguments))
     listed = client.get("incidents", limit=1)
     return Season(listed["count"], still_open, flown, listed["items"][0], longest_flight_id, mop_up["id"])
 
