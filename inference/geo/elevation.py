@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.geo.earth import Floats, distance_m
+from inference.media.heights import METRES_IN
 from inference.media.metadata import Datum
 
 if TYPE_CHECKING:
@@ -24,13 +25,6 @@ _CORNERS = np.array([0, _TILE + 1, 1, _TILE + 2])  # of a cell in a flattened ti
 _TILES_KEPT = 256  # 68 MB, over all files
 _GDAL_CACHE_BYTES = 32 << 20  # by default it keeps 5% of the machine's memory
 _LOWEST_M, _HIGHEST_M = -500, 9000  # anything beyond is a no-data value that the file did not declare
-_METRES_IN = {
-    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
-    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
-    **dict.fromkeys(("us survey foot", "ftus", "us-ft", "foot_us"), 1200 / 3937),
-    "dm": 0.1,
-    "cm": 0.01,
-}
 
 
 class TerrainError(Exception):
@@ -174,7 +168,7 @@ def _datum(crs: "CRS", resolution_m: float) -> Datum | None:
 def _metres_per_unit(crs: "CRS", band_unit: str | None, path: Path) -> float:
     if len(crs.axis_info) == 3:
         return crs.axis_info[2].unit_conversion_factor
-    if stated := _METRES_IN.get((band_unit or "").lower()):
+    if stated := METRES_IN.get((band_unit or "").lower()):
         return stated
     if "foot" in crs.axis_info[0].unit_name.lower():  # such grids are published with heights in either unit
         raise TerrainError(

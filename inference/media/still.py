@@ -12,6 +12,7 @@ from inference.media.decoding import Pixels, decode_jpeg, load, orientation_of, 
 from inference.media.errors import UnreadableMedia
 from inference.media.frame import WORKING_SIDE, Frame, Modality
 from inference.media.header import MAX_PIXELS, open_header
+from inference.media.heights import sign_of_heights
 from inference.media.metadata import Metadata, Overrides, read_metadata
 from inference.media.thermal import Hints, as_photo, fill_gaps, from_deep, from_jpeg, from_picture, read_hints, render
 
@@ -60,6 +61,8 @@ def _open_whole(image: Image.Image, metadata: Metadata, hints: Hints) -> Frame:
     pixels = pixels_of(image)
     size_wh = (pixels.shape[1], pixels.shape[0])
     if pixels.ndim == 2:
+        if not hints.declared and (sign := sign_of_heights(image)):
+            raise UnreadableMedia(f"The file is an elevation model, not a picture: {sign}.")
         values = fill_gaps(pixels)
         if thermal := from_deep(values, pixels.dtype.kind == "f", hints):
             return Frame(metadata, size_wh, render(values), thermal)

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import rasterio
 from hypothesis import given, settings
 from PIL import ExifTags
 
@@ -124,6 +125,36 @@ def test_gaps_in_a_mosaic_are_neither_hot_nor_cold(gap):
 def test_a_mosaic_that_is_all_gaps_is_refused():
     with pytest.raises(UnreadableMedia, match="no valid values"):
         open_still(encode(np.full((8, 8), np.nan, np.float32), "TIFF"))
+
+
+def geotiff(path, crs="EPSG:32629", dtype="float32", unit=None, band=None):
+    height, width = SCENE.shape
+    grid = {"crs": crs, "transform": rasterio.Affine(0.5, 0, 550_000, 0, -0.5, 4_340_000)}
+    with rasterio.open(path, "w", driver="GTiff", width=width, height=height, count=1, dtype=dtype, **grid) as file:
+        file.write(SCENE.astype(dtype), 1)
+        file.units, file.descriptions = (unit,), (band,)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("says", "cause"),
+    [
+        ({"crs": "EPSG:32629+5773"}, "vertical coordinate system"),
+        ({"unit": "Metre"}, "unit is a length"),
+        ({"unit": "ft", "dtype": "int16"}, "unit is a length"),
+        ({"band": "DSM"}, "band is named"),
+    ],
+)
+def test_an_elevation_model_that_says_so_is_refused_unless_the_sender_knows_better(says, cause, tmp_path):
+    path = geotiff(tmp_path / "a.tif", **says)
+    with pytest.raises(UnreadableMedia, match=f"elevation model.*{cause}"):
+        open_still(path)
+    assert open_still(path, modality=Modality.THERMAL).thermal.readings is not None
+
+
+@pytest.mark.parametrize("says", [{}, {"band": "LWIR"}, {"crs": "EPSG:32629+5773", "unit": "Celsius"}])
+def test_a_thermal_mosaic_is_not_taken_for_an_elevation_model(says, tmp_path):
+    assert (open_still(geotiff(tmp_path / "a.tif", **says)).thermal.celsius == SCENE).all()
 
 
 def test_float_kelvin_is_not_taken_for_a_frame_full_of_fire():
