@@ -28,7 +28,7 @@ class Recognition:
     def __init__(self, shares: Shares) -> None:
         self._shares = shares
         self._known: dict[str, Known] = {}
-        self._turns: dict[str, asyncio.Semaphore] = {}
+        self._callers: dict[str, Caller] = {}
         self._strangers_turns = asyncio.Semaphore(STRANGERS_TURNS)
 
     async def principal(self, scope: Mapping[str, Any]) -> Principal | None:
@@ -39,7 +39,7 @@ class Recognition:
             return known.principal
         caller = self.caller(scope, known.principal if known else None)
         with self._shares.taking(REQUESTS if known else STRANGERS, caller):
-            principal = await in_thread(caller, principal_of, request_from(scope))
+            principal = await in_thread(caller.turns, principal_of, request_from(scope))
         self._known.pop(credential, None)
         if principal:
             self._known[credential] = Known(principal, time.monotonic())
@@ -49,9 +49,10 @@ class Recognition:
 
     def caller(self, scope: Mapping[str, Any], principal: Principal | None) -> Caller:
         if not principal:
-            return Caller((scope.get("client") or [""])[0], self._strangers_turns)
-        name = key_of(principal)
-        return Caller(name, self._turns.setdefault(name, asyncio.Semaphore(KNOWN_TURNS)))
+            return Caller((scope.get("client") or [""])[0], self._strangers_turns, self._strangers_turns)
+        if (name := key_of(principal)) not in self._callers:
+            self._callers[name] = Caller(name, asyncio.Semaphore(KNOWN_TURNS), asyncio.Semaphore(KNOWN_TURNS))
+        return self._callers[name]
 
 
 def _credential(headers: Mapping[bytes, bytes]) -> str:

@@ -32,6 +32,8 @@ class Caller:
     name: str
     turns: asyncio.Semaphore
     """Held while a thread works for this caller. Strangers share one."""
+    storage_turns: asyncio.Semaphore
+    """Held instead for work on stored files, so that a silent bucket leaves the caller's other requests moving."""
 
 
 class BusyError(Exception):

@@ -60,6 +60,7 @@ def temperatures(request: UserRequest, frame_id: int) -> HttpResponse:
 def original(request: UserRequest, upload_id: UUID) -> HttpResponseBase:
     """The file exactly as it was sent, or the `Range` of it that a video player asks for."""
     upload = find_upload(request.auth, upload_id)
+    lend_connection()
     content_type = "video/mp4" if str(upload.file.name).endswith((".mp4", ".mov")) else "application/octet-stream"
     return download(_open(upload.file), upload.name, content_type, request.headers.get("Range", ""))
 

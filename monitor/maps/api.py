@@ -6,7 +6,8 @@ from ninja.errors import HttpError
 from monitor.accounts.auth import UserRequest
 from monitor.maps import hillshade
 from monitor.maps.catalogue import BaseMap, offline_maps, online_maps
-from monitor.maps.models import OfflineMap, terrain_paths
+from monitor.maps.models import OfflineMap, terrain_names
+from monitor.system.database import lend_connection
 from monitor.system.download import download
 from monitor.system.storage import storage
 
@@ -25,6 +26,7 @@ def base_maps(request: UserRequest) -> list[BaseMap]:
 def offline_map(request: UserRequest, map_id: int) -> HttpResponseBase:
     """An uploaded PMTiles file, or the `Range` of it that holds a tile."""
     found = get_object_or_404(OfflineMap, id=map_id)
+    lend_connection()
     try:
         file = storage.open(str(found.file))
     except FileNotFoundError as error:
@@ -37,5 +39,7 @@ def hillshade_tile(request: UserRequest, zoom: int, x: int, y: int) -> HttpRespo
     """A PNG of the relief in the elevation models, clear where they have none."""
     if not (0 <= zoom <= DEEPEST_ZOOM and 0 <= x < 2**zoom and 0 <= y < 2**zoom):
         raise HttpError(404, "There is no such tile.")
-    picture = hillshade.tile(terrain_paths(), zoom, x, y)
+    names = terrain_names()
+    lend_connection()
+    picture = hillshade.tile(tuple(map(storage.local_path, names)), zoom, x, y)
     return HttpResponse(picture, "image/png", headers={"Cache-Control": "private, max-age=86400"})

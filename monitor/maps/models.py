@@ -43,13 +43,13 @@ class OfflineMap(MapFile):
 
 
 def terrain_paths() -> tuple[Path, ...]:
-    return tuple(map(storage.local_path, _terrain_names()))
+    return tuple(map(storage.local_path, terrain_names()))
 
 
 def terrain_at_hand() -> tuple[Path, ...]:
     """Fetches nothing, so that no alert waits for a large model. One that has not yet arrived is as if missing."""
-    return tuple(map(storage.place_of, _terrain_names()))
+    return tuple(map(storage.place_of, terrain_names()))
 
 
-def _terrain_names() -> list[str]:
+def terrain_names() -> list[str]:
     return list(ElevationModel.objects.order_by("-id").values_list("file", flat=True))

@@ -12,12 +12,13 @@ from django.db import Error, connection
 from django.db.models import Count
 from django.utils import timezone
 
-from monitor.accounts.models import Token
+from monitor.accounts.models import Token, User
 from monitor.fleet.models import Drone
 from monitor.incidents.models import Sighting
 from monitor.ingest import queue
 from monitor.ingest.models import Status, Upload
 from monitor.live import log
+from monitor.maps.models import OfflineMap
 
 UNFINISHED = Upload.objects.filter(status__in=[Status.QUEUED, Status.ANALYSING])
 _waits_s = [0]
@@ -32,6 +33,15 @@ def serve():
 
 def enrol(drones):
     return [Token.issue(Drone.objects.create(name=f"Drone {number}")) for number in range(drones)]
+
+
+def enrol_viewers(many):
+    return [Token.issue(User.objects.create(username=f"viewer{number}")) for number in range(many)]
+
+
+def add_map():
+    bounds = dict.fromkeys(("west", "south", "east", "north", "min_zoom", "max_zoom"), 0)
+    return OfflineMap.objects.create(name="District", file="maps/district.pmtiles", **bounds).id
 
 
 def count(*statuses):
