@@ -24,14 +24,15 @@ BACKLOG = 4
 
 
 def add(upload: Upload) -> None:
-    upload.turn, is_behind = _next_turn(upload.sender, upload.is_bulk)
+    own = _latest_turns(upload.sender, upload.is_bulk)
+    upload.turn = _turn_after(own, upload.is_bulk)
     upload.save(force_insert=True)
-    if not is_behind:
+    if len(own) < BACKLOG:
         transaction.on_commit(wake_a_worker)
 
 
 def make_live(upload: Upload) -> None:
-    turn, _ = _next_turn(upload.sender, is_bulk=False)
+    turn = _turn_after(_latest_turns(upload.sender, is_bulk=False), is_bulk=False)
     _waiting(Upload, is_bulk=True).filter(id=upload.id).update(is_bulk=False, turn=turn)
 
 
@@ -83,13 +84,21 @@ def requeue_abandoned() -> None:
             abandoned.update(status=Status.QUEUED, lease=None, leased_until=None)
 
 
-def _next_turn(sender: str, is_bulk: bool) -> tuple[int, bool]:
-    """Senders take turns, so a drone with a backlog delays another by one frame at most. Also whether it has one."""
-    tier = [_waiting(table, is_bulk) for table in ((Upload, Part) if is_bulk else (Upload,))]
-    latest = (work.filter(sender=sender).order_by("-turn").values_list("turn", flat=True)[:BACKLOG] for work in tier)
-    if own := [turn for turns in latest for turn in turns]:
-        return max(own) + 1, len(own) >= BACKLOG
-    return min({work.aggregate(turn=Min("turn"))["turn"] for work in tier} - {None}, default=0), False
+def _latest_turns(sender: str, is_bulk: bool) -> list[int]:
+    """Of the sender's waiting work: enough of them to show a backlog."""
+    own = (work.filter(sender=sender).order_by("-turn") for work in _tier(is_bulk))
+    return [turn for work in own for turn in work.values_list("turn", flat=True)[:BACKLOG]]
+
+
+def _turn_after(own: list[int], is_bulk: bool) -> int:
+    """Senders take turns, so a drone with a backlog delays another by one frame at most."""
+    if own:
+        return max(own) + 1
+    return min({work.aggregate(turn=Min("turn"))["turn"] for work in _tier(is_bulk)} - {None}, default=0)
+
+
+def _tier(is_bulk: bool) -> list[QuerySet[Any]]:
+    return [_waiting(table, is_bulk) for table in ((Upload, Part) if is_bulk else (Upload,))]
 
 
 def _waiting(table: type[Work], is_bulk: bool) -> QuerySet[Any]:
