@@ -19,12 +19,12 @@ def print_json(rows: list[Row]) -> None:
 
 def print_account(summary: Row, rows: list[Row]) -> None:
     out = Console(soft_wrap=True)
-    unsure = [row for row in rows if row.get("verdict") == "review"]
     for row in rows:
         if row.get("verdict") == "alert":
             out.print(plain(f"alert       {row['path']}", "bold red"))
-    for row in unsure:
-        out.print(plain(f"unsure      {row['path']}", "yellow"))
+    for row in rows:
+        if row.get("verdict") == "review":
+            out.print(plain(f"unsure      {row['path']}", "yellow"))
     for row in rows:
         if row["outcome"] == "unreadable":
             out.print(plain(f"unreadable  {row['path']}: {row['reason']}", "magenta"))
@@ -36,6 +36,6 @@ def print_account(summary: Row, rows: list[Row]) -> None:
     if summary["flights"]:
         out.print(plain(f"Flights: {', '.join(summary['flights'])}"))
     so_far = "" if summary["finished"] else " so far; the server is still analysing"
-    doubts = {"unsure": len(unsure), "could not see well": summary["unseen"]}  # without them, 0 reads as all clear
+    doubts = {"unsure": summary["unsure"], "could not see well": summary["unseen"]}  # or 0 would read as all clear
     caveats = "".join(f", {what}: {count}" for what, count in doubts.items() if count)
     out.print(plain(f"Alerts: {summary['alerts']}{caveats}{so_far}"))
