@@ -77,6 +77,13 @@ function drawCard(row, card, progress) {
   ]);
 }
 
+/** A picture that could not be judged gets no all-clear: its note says why. */
+function finding(verdict, reason) {
+  if (verdict === "alert") return el("strong", { className: "bad" }, "Alert");
+  if (verdict === "review") return el("span", { className: "caution" }, "Unsure");
+  return verdict && !reason?.startsWith("Could not see") && "Nothing found";
+}
+
 async function showAccount(card) {
   const files = await listFiles(card.id).catch((error) => notify(error.message));
   if (!files) return;
@@ -87,6 +94,6 @@ async function showAccount(card) {
   dialog.querySelector("div").replaceChildren(
     el("p", {}, muted(`${count(card.flights.length, "flight")}: ${card.flights.join("; ") || "none"}`)),
     el("table", { className: "data" }, cells("th", "File", "Outcome", "Verdict", "Note"), ...files.sort((a, b) => rank(a) - rank(b)).map(
-      ({ path, outcome, verdict, reason }) => cells("td", path, capitalised(outcome), verdict, reason))));
+      ({ path, outcome, verdict, reason }) => cells("td", path, capitalised(outcome), finding(verdict, reason), reason))));
   dialog.showModal();
 }

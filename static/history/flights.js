@@ -8,8 +8,9 @@ import { flightLength, flightTime, lines, number } from "./parts.js";
 function findings({ alerts, unsure, unseen }) {
   const counted = Object.entries({ alert: alerts, review: unsure, unseen }).filter(([, frames]) => frames);
   if (!counted.length) return muted("Nothing found");
+  const words = (kind, frames) => (kind === "alert" && frames > 1 ? "alerts" : FINDINGS[kind].name.toLowerCase());
   return el("div", { className: "actions" }, ...counted.map(([kind, frames]) =>
-    el("span", { className: `finding ${kind}` }, `${FINDINGS[kind].symbol} ${number(frames)} ${FINDINGS[kind].name.toLowerCase()}`)));
+    el("span", { className: `finding ${kind}` }, `${FINDINGS[kind].symbol} ${number(frames)} ${words(kind, frames)}`)));
 }
 
 startListing({

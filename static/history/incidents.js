@@ -25,9 +25,9 @@ function seen(incident) {
   return lines(el("span", {}, labels(incident), " ", realmBadge(realm)), details.filter(Boolean).join(" · "));
 }
 
-function status({ status, merged_into_id, claimed_by, closed_by, zone }) {
+function status({ status, merged_into_id, claimed_by, closed_by, zone, realm }) {
   if (merged_into_id) return el("a", { href: `/#incident=${merged_into_id}` }, `Merged into #${merged_into_id}`);
-  return lines(badge(status, STANDINGS[status] ?? "Judged"), { claimed: claimed_by, closed: closed_by, silenced: zone }[status]);
+  return lines(badge(`${status} ${realm}`, STANDINGS[status] ?? "Judged"), { claimed: claimed_by, closed: closed_by, silenced: zone }[status]);
 }
 
 function verdict({ verdict, verdict_reason, judged_by }) {
