@@ -3,7 +3,9 @@
 import io
 import json
 import pickle
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -12,6 +14,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from ultralytics.nn.tasks import ClassificationModel, DetectionModel
 
+from inference.lab.ending import Ending
 from inference.lab.errors import LabError, UnknownClassesError
 from inference.lab.orders import Admit, silently
 from inference.lab.uploads.admission import admit
@@ -71,6 +74,7 @@ class Touches:
 
 
 NAMES = {0: "smoke", 1: "person", 2: "Flame"}
+FIRE_AND_SMOKE = {0: "fire", 1: "smoke"}
 BY_ANCHOR = [[20, 30, 10, 20, 0.8, 0, 0], [50, 50, 8, 8, 0, 0.9, 0], [10, 10, 4, 4, 0, 0, 0.6]] + [[0] * 7] * 9
 FINAL = [[15, 20, 25, 40, 0.8, 0], [46, 46, 54, 54, 0.9, 1], [8, 8, 12, 12, 0.6, 2]]
 LAYOUTS = {
@@ -96,6 +100,12 @@ def test_a_classifiers_burning_classes_are_added_up(admitted):
     assert sigmoid(classify(session, PIXELS).logit) == pytest.approx(0.5, abs=1e-4)
 
 
+@pytest.mark.parametrize("names", [{1: "fire", 0: "no_fire"}, {"1": "fire", "0": "no_fire"}, ["no_fire", "fire"]])
+def test_class_names_go_by_their_numbers(admitted, names):
+    session = admitted(".onnx", always(np.log([0.1, 0.9]), names=names))
+    assert sigmoid(classify(session, PIXELS).logit) == pytest.approx(0.9, abs=1e-4)
+
+
 def test_the_300_boxes_of_a_one_class_yolov10_are_not_read_as_the_original_yolov5s(admitted):
     """Both have six columns, and an older export notes neither `end2end` nor `nms`."""
     session = admitted(".onnx", always([FINAL[0]] + [[0] * 6] * 299, names={0: "fire"}, task="detect"))
@@ -106,6 +116,14 @@ def test_the_300_boxes_of_a_one_class_yolov10_are_not_read_as_the_original_yolov
 def test_classes_that_are_scored_each_by_itself_are_not_added_up(admitted):
     model = always(np.log([9, 4, 1.5]), last="Sigmoid", names={0: "no_fire", 1: "fire", 2: "smoke"})  # 0.9, 0.8, 0.6
     assert sigmoid(classify(admitted(".onnx", model), PIXELS).logit) == pytest.approx(0.8, abs=1e-4)
+
+
+def test_shares_that_are_reshaped_at_the_end_are_not_taken_for_logits(admitted):
+    model = onnx.load_from_string(always(np.log([0.1, 0.9]), last="Softmax", names={0: "no_fire", 1: "fire"}))
+    end = Ending(model)
+    axis = end.constant([2], np.int64)
+    model.graph.output[0].name = end.node("Squeeze", end.node("Unsqueeze", end.start, axis), axis)
+    assert sigmoid(classify(admitted(".onnx", model.SerializeToString()), PIXELS).logit) == pytest.approx(0.9, abs=1e-4)
 
 
 def test_an_ultralytics_checkpoint_is_served_with_the_answers_that_torch_gives(admitted):
@@ -143,12 +161,31 @@ def with_card(**changes):
     return zipped(files | {CARD_FILE: json.dumps(json.loads(files[CARD_FILE]) | changes)})
 
 
+def test_a_card_that_was_edited_on_windows_is_read(admitted):
+    files = package("thermal-detector", strong=0.6)
+    session = admitted("", zipped(files | {CARD_FILE: files[CARD_FILE].decode().encode("utf-8-sig")}))
+    assert session.card.thresholds["strong"] == 0.6
+
+
+def test_a_checkpoint_of_the_original_yolov5_is_told_what_to_upload(admitted, monkeypatch):
+    with monkeypatch.context() as theirs:
+        model = type("DetectionModel", (), {"__module__": "models.yolo"})
+        for name in ("models", "models.yolo"):
+            theirs.setitem(sys.modules, name, SimpleNamespace(DetectionModel=model))
+        checkpoint = saved({"model": model()})
+    with pytest.raises(LabError, match="Upload an ONNX export"):
+        admitted(".pt", checkpoint)
+
+
 @pytest.mark.parametrize(
     ("suffix", "make", "reason"),
     [
         (".onnx", lambda: LAYOUTS["by anchor"][:200], "not an ONNX model, or it is damaged"),
         (".onnx", lambda: always([np.nan], names={0: "fire"}), "not numbers"),
         (".onnx", lambda: always([1, 2], names={0: "normal", 1: "neutral"}), "None of its classes means fire"),
+        (".onnx", lambda: always([9], names={0: "no_fire", 1: "fire"}), "names 2 classes and scores 1"),
+        (".onnx", lambda: always([1, 2], names={0: "fire", 1: "smoke"}), "every picture would be a fire"),
+        (".onnx", lambda: always([[0.5, 0.5, 0.2, 0.2, 0.1, 0.9]], names=FIRE_AND_SMOKE, task="detect"), "RT-DETR"),
         (".onnx", lambda: always([[[1]]]), "not known as a YOLO detector's"),
         (".pt", lambda: saved({"model": {}})[:100], "damaged"),
         (".pt", lambda: saved({"weight": torch.zeros(1)}), "neither an Ultralytics detector"),

@@ -1,3 +1,4 @@
+import codecs
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +38,7 @@ def _unpack_package(order: Admit, scratch: Path) -> None:
     cards = list(scratch.rglob(CARD_FILE))
     if len(cards) != 1 or not cards[0].with_name(MODEL_FILE).is_file():
         raise LabError(f"The archive must hold one package: a {CARD_FILE} with a {MODEL_FILE} beside it.")
+    cards[0].write_bytes(cards[0].read_bytes().removeprefix(codecs.BOM_UTF8))  # as Windows may save an edited one
     for name in (CARD_FILE, MODEL_FILE, TRAINED_FILE):
         if (path := cards[0].with_name(name)).is_file():
             shutil.move(path, order.folder / name)

@@ -40,6 +40,8 @@ def checkpoint_as_onnx(upload: Path, scratch: Path) -> Path:
 def _why_refused(path: Path) -> str:
     with suppress(Exception):  # this only lists names, and fails on whatever is not a checkpoint
         names = torch.serialization.get_unsafe_globals_in_checkpoint(path)
+        if "models.yolo.Model" in names or "models.yolo.DetectionModel" in names:
+            return "It is from the original YOLOv5, whose code is not here. Upload an ONNX export of it."
         if foreign := [name for name in names if not name.startswith(("torch.nn.", "ultralytics."))]:
             return f"Loading it would run code that is no part of an Ultralytics model: {', '.join(foreign)}."
     return "The restricted loader refused it. It is damaged, would run code, or is not an Ultralytics checkpoint."

@@ -8,10 +8,11 @@ import onnx
 from onnx import TensorProto
 
 from inference.lab.ending import Ending
+from inference.lab.errors import LabError
 
 CORNERS_TO_CENTRE = np.array([[0.5, 0, 0.5, 0], [0, 0.5, 0, 0.5], [-1, 0, 1, 0], [0, -1, 0, 1]])
 LEAST_SHARE = 1e-6
-PASSES_ON = ("Identity", "Reshape", "Flatten", "Cast", "QuantizeLinear", "DequantizeLinear")
+PASSES_ON = ("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Cast", "QuantizeLinear", "DequantizeLinear")
 
 
 class Layout(Enum):
@@ -47,6 +48,8 @@ def end_as_detector(model: onnx.ModelProto, layout: Layout, sources: Sequence[Se
 def end_as_classifier(model: onnx.ModelProto, burning: Sequence[int], class_count: int) -> None:
     """The logit of fire, and the same again as a map of one cell."""
     end, last = Ending(model), _last_operator(model)
+    if len(burning) == class_count and (last == "Softmax" or (last != "Sigmoid" and class_count > 1)):
+        raise LabError("It must choose among classes that all mean fire or smoke, so every picture would be a fire.")
     shares = end.start
     if last not in ("Softmax", "Sigmoid"):
         shares = end.node("Sigmoid", shares) if class_count == 1 else end.node("Softmax", shares, axis=1)

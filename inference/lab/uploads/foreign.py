@@ -28,9 +28,10 @@ def package_onnx(path: Path, order: Admit) -> None:
     if notes.get("task", "detect") not in ("detect", "classify"):
         raise LabError(f"Its task is {notes['task']}. Only detectors and classifiers can be served.")
     preprocessing = _preprocessing(model, notes)
-    shape, names = _shape(model.graph.output[0]), _literal(notes, "names")
-    names = [printable(str(name)) for name in names.values()] if isinstance(names, dict) else []
-    layout, count = _layout(shape, len(names), notes)
+    names = _names(notes)
+    layout, count = _layout(_shape(model.graph.output[0]), len(names), notes)
+    if len(names) not in (0, count):
+        raise LabError(f"It names {len(names)} classes and scores {count}, so which score means fire is not known.")
     if count > MOST_CLASSES:
         raise LabError(f"It has {count} classes, so it is not a model of fire.")
     names = names or [numbered(index) for index in range(count)]
@@ -87,6 +88,15 @@ def _preprocessing(model: onnx.ModelProto, notes: dict[str, str]) -> Preprocessi
         case [(1 | None, 3, None, None, onnx.TensorProto.FLOAT)]:
             return Preprocessing(side=max(_literal(notes, "imgsz") or [DEFAULT_SIDE]), fit="shrink")
     raise LabError("It must take one RGB picture in 32-bit floats, channels first: the shape (1, 3, height, width).")
+
+
+def _names(notes: dict[str, str]) -> list[str]:
+    """In the order of their scores, which need not be the order in which they were written."""
+    names = _literal(notes, "names")
+    if isinstance(names, dict):
+        by_number = {str(number): name for number, name in names.items()}
+        names = [by_number.get(str(index), numbered(index)) for index in range(len(names))]
+    return [printable(str(name)) for name in names] if isinstance(names, list) else []
 
 
 def _layout(shape: list[int | None], named: int, notes: dict[str, str]) -> tuple[Layout | None, int]:

@@ -63,6 +63,8 @@ def _check_outputs(card: Card, outputs: list[Floats]) -> None:
             raise LabError(f"A detector must give a box and a score for each class. This gives the shapes {shapes}.")
         if (outputs[0][4:] < -0.01).any() or (outputs[0][4:] > 1.01).any():
             raise LabError("Its scores are not between 0 and 1.")
+        if 0 < np.abs(outputs[0][:4]).max(initial=0) < 2:  # all is 0 where an export with NMS finds nothing
+            raise LabError("Its boxes are in fractions of the picture, as RT-DETR's are. They must be in pixels.")
     elif [len(shape) for shape in shapes] != [0, 3]:
         raise LabError(f"A classifier must give a logit and a map of logits. This gives the shapes {shapes}.")
     # No comparison with a threshold is true of these, so every frame would be clear.
