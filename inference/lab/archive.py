@@ -49,7 +49,7 @@ def unpack(archive: Path, folder: Path) -> None:
     room = (shutil.disk_usage(folder).free - KEPT_FREE_BYTES) // 3  # it is copied into the lab, each with a view
     total = 0
     try:
-        for count, member in enumerate(_zip(archive) if zipfile.is_zipfile(archive) else _tar(archive), 1):
+        for count, member in enumerate(_zip(archive) if _is_zip(archive) else _tar(archive), 1):
             total += member.size
             if total > most_bytes:
                 raise LabError(f"The archive expands to over {most_bytes / 1e6:.0f} MB, far more than its own size.")
@@ -75,6 +75,12 @@ def _write(member: Member, folder: Path) -> None:
     if source := member.open():
         with source, target.open("wb") as file:
             shutil.copyfileobj(source, file)
+
+
+def _is_zip(archive: Path) -> bool:
+    """zipfile looks near the end, and so takes a tar for the last ZIP or spreadsheet in it."""
+    with archive.open("rb") as file:
+        return file.read(4) in (b"PK\3\4", b"PK\5\6")
 
 
 def _zip(archive: Path) -> Iterator[Member]:

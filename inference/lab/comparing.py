@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inference.datasets import LabelledPicture
 from inference.lab.comparison import Compared, Judged
 from inference.lab.errors import LabError
 from inference.lab.examples import view_of
 from inference.lab.lineup import with_candidate
 from inference.lab.orders import Compare, Report, Step
 from inference.pipeline import Pipeline
+from inference.training.duplicates import near_duplicates
 
 
 def compare(order: Compare, report: Report) -> Compared:
@@ -44,10 +44,5 @@ def compare(order: Compare, report: Report) -> Compared:
 
 def _near_copies(order: Compare) -> set[int]:
     """Public datasets copy from one another, under other names and at other sizes."""
-    if not order.learnt:
-        return set()
-    from inference.training.folds import near_duplicates  # what has been trained here has the train extra
-
-    sides = [each.path for each in order.examples], order.learnt
-    tests, learnt = ([LabelledPicture(view_of(path), False, None) for path in side] for side in sides)
-    return set(near_duplicates(tests, learnt)[:, 0].tolist())
+    tests, learnt = [view_of(each.path) for each in order.examples], [view_of(path) for path in order.learnt]
+    return {index for index, _ in near_duplicates(tests, learnt)}

@@ -63,7 +63,7 @@ def _read(contents: Contents) -> tuple[str, Marked]:
     for layout, reader in (("COCO", coco), ("YOLO", yolo)):
         if (marked := reader.read(contents)) or contents.problems:
             return layout, marked
-    if contents.ending(".xml") or any(path.name.startswith("_") for path in contents.ending(".csv", ".txt")):
+    if contents.ending(".xml") or any(path.name.startswith("_") for path in contents.ending(".csv", ".txt", ".json")):
         raise LabError("The archive's labels are in a format that is not read. Export it as YOLO or COCO.")
     return "class folders", folders.read(contents)
 

@@ -1,3 +1,4 @@
+import gzip
 import io
 import stat
 import tarfile
@@ -98,3 +99,8 @@ def test_a_zip_that_understates_a_size_is_not_believed(unpacked, tmp_path):
 def test_what_is_no_whole_archive_is_refused(unpacked, data):
     with pytest.raises(LabError, match="not a ZIP or tar archive, or it is damaged"):
         unpacked(data)
+
+
+def test_a_tar_that_ends_with_a_spreadsheet_is_not_taken_for_a_zip(unpacked):
+    plain = gzip.decompress(tarred("notes.xlsx", zipped({"sheet.xml": "text"})))
+    assert [each.name for each in unpacked(plain).iterdir()] == ["notes.xlsx"]

@@ -108,6 +108,14 @@ def test_a_class_that_is_not_known_is_asked_about_and_never_guessed(imported):
     assert list(labels_of(result).values()) == [True, False, True]
 
 
+def test_a_folder_inside_a_class_does_not_hide_that_class(imported):
+    folders = ["fire/night", "no_fire/night", "fire/normal", "fire/flames", "no_fire"]
+    files = {f"wildfire/{folder}/a.jpg": picture(seed) for seed, folder in enumerate(folders)}
+    with pytest.raises(UnknownClassesError) as question:
+        imported(files)
+    assert question.value.meanings == dict.fromkeys(folders[:3], "") | {"flames": "fire", "no_fire": "harmless"}
+
+
 def test_a_picture_with_no_label_file_is_not_taken_as_clear(imported):
     with pytest.raises(UnknownClassesError, match="Pictures with no label file"):
         imported(toy_dataset(2) | {"images/bare.jpg": picture(9)})
@@ -133,12 +141,22 @@ def test_a_scene_that_is_in_two_splits_is_not_tested_on(imported):
     assert [each.name for each in imported(files).examples if each.split == "test"] == ["test/fire/own.jpg"]
 
 
-def test_an_archive_without_splits_is_dealt_out_by_its_scenes(imported):
-    index = "file,scene\n" + "".join(f"images/{index}.jpg,{index // 4}\n" for index in range(24))
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [("file,scene", "images/{}.jpg,{}"), ("File, Scene", "images\\{}.jpg, {}")],
+    ids=["plain", "typed"],
+)
+def test_an_archive_without_splits_is_dealt_out_by_its_scenes(imported, heading, row):
+    index = "\n".join([heading, *(row.format(index, index // 4) for index in range(24))])
     splits = defaultdict(set)
     for each in imported(toy_dataset(24) | {"index.csv": index}).examples:
         splits[each.scene].add(each.split)
     assert sorted(map(list, splits.values())) == [["test"], ["test"], ["train"], ["train"], ["train"], ["val"]]
+
+
+def test_a_scene_that_is_given_for_no_picture_is_reported(imported):
+    result = imported(toy_dataset(2) | {"index.csv": "file,scene\n0.jpg,ridge\nimages/1.jpg,ridge"})
+    assert result.problems == {"A scene is given for a picture that is not there": ["index.csv: 0.jpg"]}
 
 
 @pytest.mark.parametrize(
@@ -146,6 +164,7 @@ def test_an_archive_without_splits_is_dealt_out_by_its_scenes(imported):
     [
         ({"inner.zip": b""}, "holds other archives"),
         ({"a.jpg": picture(1), "a.xml": "<annotation/>"}, "Export it as YOLO or COCO"),
+        ({"fire/a.jpg": picture(1), "fire/_annotations.createml.json": "[]"}, "Export it as YOLO or COCO"),
         ({"a.jpg": picture(1), "a.json": "{"}, "a.json is not valid JSON"),
         ({"fire/a.jpg": b"text"}, "No picture in the archive can be used"),
     ],

@@ -1,8 +1,10 @@
 """An unpacked archive, and what was found wrong with it."""
 
+import os
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from inference.lab.classes import printable
@@ -33,6 +35,11 @@ class Contents:
         self.files = sorted(path for path in root.rglob("*") if path.is_file())
         self.pictures = self.ending(*STILL_SUFFIXES, *OTHER_PICTURES)
         self.problems: dict[str, list[str]] = defaultdict(list)
+
+    @cached_property
+    def around_pictures(self) -> Path:
+        """The innermost folder that holds them all."""
+        return Path(os.path.commonpath([path.parent for path in self.pictures]))
 
     def ending(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]
