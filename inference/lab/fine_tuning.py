@@ -1,6 +1,5 @@
 """Goes on training a package on a site's own pictures, through the code that trained the shipped ones."""
 
-import math
 import os
 import re
 import shutil
@@ -33,8 +32,6 @@ def fine_tune(order: FineTune, report: Report) -> Card:
             return report(Step(progress.stage, 0))
         share = (1 - EXPORT_SHARE) * (progress.epoch - 1 + progress.done / progress.total) / recipe.epochs
         losses = {} if progress.val_loss is None else {"Training": progress.loss or 0, "Validation": progress.val_loss}
-        if not all(map(math.isfinite, losses.values())):
-            raise LabError("The loss is no longer a number, so training cannot go on. Look for wrong labels.")
         return report(Step(progress.stage, share, progress.epoch, losses))
 
     with TemporaryDirectory() as scratch:

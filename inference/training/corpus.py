@@ -3,11 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image
 
 from inference.boxes import Box, Boxes, Pixels, size_of
 from inference.datasets import DatasetError, LabelledPicture
@@ -37,7 +35,7 @@ class Pool:
         self.pictures = pictures
         counts = Counter(picture.source for picture in pictures)
         self._cumulative = np.cumsum([counts[picture.source] ** -0.35 for picture in pictures])
-        self._decode = cache(_decode)
+        self._decode = cache(lambda index: pictures[index].pixels())
 
     def draw(self, rng: Generator) -> Sample:
         if not self.pictures:
@@ -46,7 +44,7 @@ class Pool:
 
     def sample(self, index: int) -> Sample:
         picture = self.pictures[index]
-        pixels = self._decode(picture.path)
+        pixels = self._decode(index)
         return Sample(pixels, picture.has_fire, (picture.unit_boxes or Boxes()).moved(size_of(pixels)))
 
 
@@ -57,8 +55,3 @@ class Corpus:
         self.boxed = Pool("fire pictures with boxes", [p for p in pictures if p.unit_boxes])
         self.unboxed = Pool("fire pictures without boxes", [p for p in pictures if p.unit_boxes is None])
         self.clear = Pool("pictures without fire", [p for p in pictures if not p.has_fire])
-
-
-def _decode(path: Path) -> Pixels:
-    with Image.open(path) as image:
-        return np.asarray(image.convert("RGB"))

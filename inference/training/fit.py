@@ -85,6 +85,8 @@ def _fit_stage(run: Run, data_root: Path, report: Callable[[Progress], None]) ->
             average.update(learner, step=step - 1)
             if validation and done == steps:
                 val_loss = validation.mean_loss(averaged)
+            if not math.isfinite(total_loss + (val_loss or 0)):  # a detector would be exported, and find nothing
+                raise RecipeError("The loss is no longer a number. Look for wrong labels, or too high a learning rate.")
             stage = f"Epoch {epoch + 1} of {recipe.epochs}"
             report(Progress(stage, done, steps, total_loss / done, val_loss, epoch + 1))
         if val_loss is not None and (not best or val_loss < best["loss"]):

@@ -54,7 +54,7 @@ class Recipe(BaseModel):
     schedule: Literal["cosine", "constant"] = "cosine"
     batch: PositiveInt = 16
     learning_rate: PositiveFloat = 0.002
-    backbone_learning_rate: float = 0.0
+    backbone_learning_rate: float = Field(0.0, ge=0)
     """Zero freezes the backbone. A frozen classifier's features are computed once and reused in every epoch."""
     frozen_layers: tuple[str, ...] = ()
     """Backbone modules that do not learn; `*` matches any text. The first and the depthwise ones cost the most time."""

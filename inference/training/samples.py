@@ -1,5 +1,6 @@
 """The pictures of a run. Each is a pure function of the seed and its place, so a resumed run sees the same ones."""
 
+import json
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.boxes import size_of, surroundings
-from inference.datasets import read_dataset
+from inference.datasets import CLASSES, DatasetError, LabelledPicture, read_dataset
 from inference.training.augment import augmented
 from inference.training.corpus import Corpus, Sample
 from inference.training.framing import windowed
@@ -31,8 +32,14 @@ class Samples:
             raise RecipeError(f"Unknown kinds in the mix: {', '.join(unknown)}. Choose from {', '.join(self._kinds)}.")
         self.recipe = recipe
         pictures = pictures_of(recipe, data_root, split)
-        if recipe.task == "detect" and not recipe.mix:
-            pictures = [each for each in pictures if each.unit_boxes is not None]
+        if recipe.task == "detect":
+            _check_classes(recipe, pictures)
+            pictures = [each for each in pictures if recipe.mix or each.unit_boxes is not None]
+        if split == "train" and not recipe.mix and not any(each.has_fire for each in pictures):
+            raise DatasetError(
+                f"The train split has no picture of fire{' with boxes' if recipe.task == 'detect' else ''}, "
+                "so the model would learn to call everything clear."
+            )
         other = [picture for name in recipe.other_imagery for picture in read_dataset(data_root / name, split)]
         self._corpus = Corpus(pictures, other)
         self._changes = recipe.augment if split == "train" else ()
@@ -45,6 +52,8 @@ class Samples:
             return self._as_it_is(index, epoch)
         rng = np.random.default_rng([self.recipe.seed, zlib.crc32(kind.encode()), index, epoch])
         sample = self._kinds[kind](rng, self._corpus, self.recipe.picture_wh)
+        if self.recipe.task == "detect" and sample.has_fire and not sample.boxes:
+            raise RecipeError(f"The mix's kind {kind} has fires without boxes, which a detector would learn to ignore.")
         sample = augmented(rng, replace(sample, pixels=rephotograph(rng, sample.pixels)), self._changes)
         return _as_candidate(rng, sample, self.recipe.serve_side) if self.recipe.task == "verify" else sample
 
@@ -54,6 +63,13 @@ class Samples:
         rng = np.random.default_rng([self.recipe.seed, zlib.crc32(name.encode(errors="replace")), epoch])
         sample = self._corpus.all.sample(index)
         return augmented(rng, windowed(sample, (0, 0, *size_of(sample.pixels)), self.recipe.picture_wh), self._changes)
+
+
+def _check_classes(recipe: Recipe, pictures: list[LabelledPicture]) -> None:
+    """Labels number their classes, so in another order a detector would call smoke fire."""
+    needed = 1 + max((int(each.unit_boxes.classes.max()) for each in pictures if each.unit_boxes), default=0)
+    if recipe.classes not in (CLASSES, CLASSES[:needed]):
+        raise RecipeError(f"For these labels, set classes = {json.dumps(CLASSES[:needed])}.")
 
 
 def _as_candidate(rng: Generator, sample: Sample, side: int) -> Sample:
