@@ -6,10 +6,11 @@ from inference.lab.child import perform
 from inference.serving.package import TRAINED_FILE
 from monitor.lab import promoting
 from monitor.lab.estimates import estimate
-from monitor.lab.models import Dataset, Job, Picture, Version
+from monitor.lab.models import Dataset, Job, Picture, Role, Version
 from monitor.lab.trainer import running
 from monitor.system.storage import storage
 from tests.lab.files import toy_dataset
+from tests.shared import unavailable
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def tuning(dataset, **changes):
     return {"kind": "fine-tune", "datasets": [dataset.id], "role": "rgb-classify", "epochs": 3, **changes}
 
 
-def test_fine_tuning_is_cancelled_resumed_exported_and_compared(dataset, client, work_here, monkeypatch):
+def test_fine_tuning_is_cancelled_resumed_and_exported(dataset, client, work_here, monkeypatch):
     client.post("/lab/train/start", tuning(dataset))
     job, epochs = Job.objects.latest("id"), []
 
@@ -44,6 +45,19 @@ def test_fine_tuning_is_cancelled_resumed_exported_and_compared(dataset, client,
     job = work_here()
     assert (job.status, job.error, epochs, len(job.curves)) == ("done", "", [1, 2, 2, 3], 3)
     assert (job.version.card.precision, job.folder.exists()) == ("int8", False)
+    assert Job.objects.get(status="queued", kind="compare").version == job.version
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("role", Role.values)
+def test_each_model_is_fine_tuned_and_compared_on_what_it_has_not_learnt(send, client, work_here, role):
+    send("datasets/import", "toy.zip", toy_dataset(), modality=Role(role).modality)
+    dataset = work_here().datasets.get()
+    client.post("/lab/train/start", tuning(dataset, role=role, epochs=1))
+    job = work_here()
+    if "Its backbone cannot be had" in job.error:
+        unavailable("the pretrained backbone")
+    assert (job.error, job.version and job.version.role) == ("", role)
 
     comparison = work_here().comparison
     assert comparison.picture_ids == list(Picture.objects.filter(split="test").values_list("id", flat=True))

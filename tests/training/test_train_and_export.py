@@ -46,10 +46,10 @@ def written(tmp_path, text):
     return path
 
 
-def train_and_export(tmp_path, data, text):
+def train_and_export(tmp_path, data, text, precision="int8"):
     arguments = [written(tmp_path, text), "--data", data, "--runs", tmp_path / "runs"]
-    call_command("train", *arguments)
-    call_command("export", *arguments, "--to", tmp_path / "packages")
+    call_command("train", *arguments, "--threads", "1")
+    call_command("export", *arguments, "--to", tmp_path / "packages", "--precision", precision)
     return Package.open(tmp_path / "packages" / "toy")
 
 
@@ -65,8 +65,9 @@ def test_a_detector_learns_and_still_finds_its_boxes_in_int8(tmp_path, data):
 
 
 @pytest.mark.usefixtures("_backbone")
-def test_a_served_classifier_agrees_with_the_trained_one(tmp_path, data):
-    session = Session(train_and_export(tmp_path, data, RECIPE + CLASSIFIER + MIX), PipelineOptions())
+@pytest.mark.parametrize("precision", ["float32", pytest.param("int8", marks=pytest.mark.heavy)])
+def test_a_served_classifier_agrees_with_the_trained_one(tmp_path, data, precision):
+    session = Session(train_and_export(tmp_path, data, RECIPE + CLASSIFIER + MIX, precision), PipelineOptions())
     network = Run(load_recipe(tmp_path / "toy.toml"), tmp_path / "runs/toy").trained_network()
     pictures = [np.asarray(Image.open(path)) for path in sorted(data.glob("toy/images/val/*"))]
     with torch.no_grad():
