@@ -23,4 +23,4 @@ lint: install
 	$(BIN)/lint-imports --no-cache --no-logo
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 $(ARGS)

@@ -11,12 +11,10 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, redirect_stdout, suppress
+from contextlib import ExitStack, redirect_stdout
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import psutil
 
 from benchmarks.load.clients import Caller
 from benchmarks.patrol import enlarged
@@ -73,7 +71,7 @@ class Trial:
                 agent = start_agent()
                 self._kill_when_sent(share, agent, agent.kill)
             agent = start_agent()
-            self._kill_when_sent(0.6, agent, self._kill_server)
+            self._kill_when_sent(0.6, agent, site.kill)
             stack.enter_context(site.running())
             site.result(site.upload(meadow()))  # the dead worker's heartbeat can pass for health while models load
             while agent.process.poll() is None:
@@ -88,13 +86,6 @@ class Trial:
             self._time_a_live_frame()
         assert agent.process.poll() is None, "the card is too small to be interrupted"
         kill()
-
-    def _kill_server(self) -> None:
-        supervisor = psutil.Process(self.site.process.pid)
-        for process in [supervisor, *supervisor.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.site.process.wait()
 
     def _time_a_live_frame(self) -> None:
         """Only while the card has files on the server to compete with."""

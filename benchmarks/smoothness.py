@@ -43,7 +43,7 @@ DRAG = """async (seconds) => {
 def table(url: str, session: str) -> str:
     with chromium.launched() as browser:
         page = chromium.new_page(browser)
-        page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
+        chromium.sign_in(page, session)
         tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 

@@ -5,7 +5,7 @@ import re
 import signal
 import socket
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import psutil
 from websockets.sync.client import connect
 
 from monitor.bench import site as bench
+from tests.processes import children_with, is_gone, spawned_by
 
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 PATIENCE_S = 90
@@ -50,9 +51,31 @@ class Site(bench.Site):
             self.wait_until_healthy()
             yield self
         finally:
-            self.process.send_signal(signal.SIGINT)
-            self.process.wait(PATIENCE_S)
+            self.kill()
             print(self.log)
+
+    def stop(self, how=signal.SIGINT):
+        """Signals the supervisor alone. Gives the processes that it had, once all have ended."""
+        descendants = self._descendants()
+        self.process.send_signal(how)
+        self._wait_until_gone(descendants)
+        return descendants
+
+    def kill(self):
+        """Everything at once, which is seconds quicker."""
+        descendants = self._descendants()
+        self.process.kill()
+        for process in descendants:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self._wait_until_gone(descendants)
+
+    def _descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True) if self.process.poll() is None else []
+
+    def _wait_until_gone(self, descendants):
+        self.process.wait(PATIENCE_S)
+        wait_for(lambda: all(map(is_gone, descendants)), "every process to end")
 
     @property
     def log(self):
@@ -80,15 +103,10 @@ class Site(bench.Site):
         wait_for(self.is_healthy, "a worker")
 
     def child(self, subcommand):
-        children = psutil.Process(self.process.pid).children()
-        return next((child for child in children if subcommand in _arguments(child)), None)
+        return next(iter(children_with(subcommand, psutil.Process(self.process.pid))), None)
 
     def analysers(self):
-        try:
-            children = worker.children() if (worker := self.child("worker")) else []
-        except psutil.NoSuchProcess:
-            return []
-        return [child for child in children if "--multiprocessing-fork" in _arguments(child)]
+        return spawned_by(worker) if (worker := self.child("worker")) else []
 
     def add_user(self, name, role):
         """The token, and the link for choosing a password."""
@@ -131,17 +149,3 @@ class Site(bench.Site):
 
 def next_event(listener, patience_s=PATIENCE_S):
     return json.loads(listener.recv(patience_s))
-
-
-def is_gone(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def _arguments(process):
-    try:
-        return process.cmdline()
-    except psutil.Error:
-        return []

@@ -67,7 +67,8 @@ def test_a_real_flight_is_replayed(tmp_path):
     flying = [report for report in placed if report["state"] == "flying"]
     assert 1000 < len(placed) < len(reports)
     assert all((report["lat"], report["lon"]) == pytest.approx((-35.362, 149.165), abs=0.01) for report in placed)
-    assert all(570 < report["alt_m"] < 650 for report in placed if "alt_m" in report)
+    altitudes_m = [report["alt_m"] for report in placed if "alt_m" in report]
+    assert 570 < min(altitudes_m) < max(altitudes_m) < 650
     assert all(report["home_lat"] == pytest.approx(-35.3623, abs=0.001) for report in flying)
     assert (reports[0]["state"], len(flying) > 300, reports[-1]["state"]) == ("landed", True, "landed")
     assert reports[0]["captured_at"].startswith("2015-07-05")

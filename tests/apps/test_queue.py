@@ -4,6 +4,7 @@ import psutil
 import pytest
 from django.utils import timezone
 
+from inference import child
 from inference.child import Analyser, ChildCrashedError, ChildUnavailableError
 from inference.jobs import StillJob
 from inference.options import PipelineOptions
@@ -11,6 +12,7 @@ from monitor.ingest import failures, queue
 from monitor.ingest.models import Frame, Upload
 from monitor.ingest.recording import record
 from tests.apps.scenes import analysis_of, jpeg, queued
+from tests.site import PATIENCE_S
 
 
 def let_leases_run_out():
@@ -70,14 +72,16 @@ def test_a_file_that_hung_is_not_tried_again_before_those_that_it_held_up(drone)
     assert list(iter(queue.claim, None)) == [*held_up, hung]
 
 
-def test_a_child_that_hangs_or_dies_is_replaced():
-    analyser = Analyser(PipelineOptions(), deadline_s=3)
+def test_a_child_that_hangs_or_dies_is_replaced(monkeypatch):
+    monkeypatch.setattr(child, "PULSE_S", 0.1)
+    analyser = Analyser(PipelineOptions(), deadline_s=0.3)
     try:
         analyser.start()
         psutil.Process(analyser.process.pid).suspend()
-        with pytest.raises(ChildCrashedError, match="took over 3 s"):
+        with pytest.raises(ChildCrashedError, match=r"took over 0\.3 s"):
             analyser.analyse(StillJob(jpeg()))
 
+        analyser._deadline_s = PATIENCE_S
         analyser.start()
         assert analyser.analyse(StillJob(jpeg())).size_wh == (64, 48)
         psutil.Process(analyser.process.pid).suspend()

@@ -58,6 +58,7 @@ def test_a_hillside_burn_alarms_within_three_frames(drone):
     assert incidents == 1
 
 
+@pytest.mark.heavy
 def test_the_same_hillside_with_no_fire_alarms_at_most_once(drone):
     counts = list(fly(drone, sample("field/no_fire").glob("drone-clear_*.jpg")))
     assert len(counts) == 135

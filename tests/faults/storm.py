@@ -12,7 +12,8 @@ import psutil
 
 from tests.faults import pictures
 from tests.faults.clients import Fleet
-from tests.site import is_gone, wait_for
+from tests.processes import is_gone
+from tests.site import wait_for
 
 DRONES, FIRES, HOT_SHARE, WAVE = 4, 12, 0.1, 64
 OUTAGE_S = 3

@@ -13,7 +13,8 @@ from monitor.bench.errors import BenchError
 from monitor.system.management.commands import web
 from monitor.system.supervisor import supervised_environment
 from tests.faults import pictures
-from tests.site import PATIENCE_S, Site, is_gone, wait_for
+from tests.processes import is_gone
+from tests.site import PATIENCE_S, Site, wait_for
 
 HANGS_ITS_ANALYSER = """
 from inference.child import *

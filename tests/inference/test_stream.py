@@ -13,7 +13,8 @@ from inference.stream import StreamReader, StreamState, check_address
 from inference.stream.inbox import Inbox
 from monitor.bench.site import free_port
 from tests.clips import ffmpeg_command, landscape, write_clip
-from tests.site import is_gone, wait_for
+from tests.processes import is_gone, spawned_by
+from tests.site import wait_for
 
 MUXERS = {"rtmp": "flv", "rtsp": "rtsp", "srt": "mpegts"}
 
@@ -74,7 +75,7 @@ def push_until(look, running, clip, url):
 
 
 def decoders_of(pid=None):
-    return [child for child in psutil.Process(pid).children() if "spawn_main" in " ".join(child.cmdline())]
+    return spawned_by(psutil.Process(pid))
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inference.media.errors import UnreadableMedia
-from inference.media.telemetry import Fix, looks_like_telemetry, read_telemetry
+from inference.media.telemetry import Fix, looks_like_telemetry
 from tests.inference.pictures import damaged
+from tests.inference.telemetry import read_as
 
 AIRDATA = """\
 time(millisecond),datetime(utc),latitude,longitude,height_above_takeoff(feet),altitude_above_seaLevel(feet), \
@@ -24,13 +26,7 @@ SEMICOLONS = AIRDATA.replace(",", ";").replace(".", ",")
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("logs") / "flight.csv"
-
-    def read(content):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_telemetry(path)
-
-    return read
+    return partial(read_as, tmp_path_factory.mktemp("telemetry") / "flight.csv")
 
 
 def test_airdata_is_read_in_metres_with_the_gimbals_angles(read):

@@ -2,6 +2,7 @@ import json
 import re
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from inference.media.errors import UnreadableMedia
 from inference.media.telemetry import looks_like_telemetry, read_telemetry
 from tests.inference.pictures import damaged, encode, landscape
+from tests.inference.telemetry import read_as
 from tests.shared import sample
 
 EXPECTED = json.loads(sample("drone/srt/expected.json").read_text())
@@ -22,13 +24,7 @@ LEGACY = f"{TIMECODE}HOME(12.5001,46.2001) 2018.6.3 9:05:01\nGPS(12.5012,46.2034
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("subtitles") / "clip.srt"
-
-    def read(content):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_telemetry(path)
-
-    return read
+    return partial(read_as, tmp_path_factory.mktemp("telemetry") / "clip.srt")
 
 
 def assert_agrees(fix, cue):

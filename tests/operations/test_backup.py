@@ -49,6 +49,12 @@ def original(tmp_path_factory):
     return site
 
 
+def test_a_new_site_is_restored_to_the_same_rows_and_files(original, tmp_path):
+    (site := new_site(tmp_path)).run("restore", original.backup)
+    assert_same_rows(rows_of(site), original.rows)
+    assert files_of(site) == files_of(original)
+
+
 @pytest.mark.heavy
 def test_a_site_moves_from_sqlite_to_postgresql_and_back(original, tmp_path):
     with site_on_servers(tmp_path / "server") as server:
@@ -75,6 +81,7 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(original, tmp_path):
     assert_same_rows(rows_of(laptop), original.rows)
 
 
+@pytest.mark.heavy
 def test_a_running_site_is_backed_up_and_its_consoles_are_told_of_the_restore(original, tmp_path):
     site = new_site(tmp_path)
     site.run("restore", original.backup)
@@ -86,6 +93,7 @@ def test_a_running_site_is_backed_up_and_its_consoles_are_told_of_the_restore(or
         site.request("POST", "incidents/2/claim").raise_for_status()
         seen_by_console = site.get("status")["seq"]
         assert "Stop it first" in refusal(site, "restore", tmp_path / "backup", "--replace")
+        site.stop()
 
     assert "add --replace" in refusal(site, "restore", tmp_path / "backup")
     assert "were moved to" in site.run("restore", tmp_path / "backup", "--replace")

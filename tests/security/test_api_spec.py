@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from tests.security.people import enrolled
+from tests.people import enrolled
 from tests.servers import server_urls
 from tests.site import Site
 

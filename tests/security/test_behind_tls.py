@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.apps.scenes import jpeg
-from tests.security.people import enrolled
+from tests.people import enrolled
 
 PUBLIC_URL = "https://localhost:8443"
 ENVIRONMENT = {

@@ -17,7 +17,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from agent.server import Server
 from monitor.accounts.shares import SOCKETS, STRANGERS, UPLOADS
 from tests.apps.scenes import jpeg
-from tests.security.people import enrolled
+from tests.people import enrolled
 from tests.site import PATIENCE_S, wait_for
 
 MEMORY_CAP_MB = 700

@@ -5,7 +5,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from monitor import urls
-from tests.security.people import enrolled
+from tests.people import enrolled
 from tests.site import PATIENCE_S
 
 LEAVERS = ["viewer-revoked", "viewer-retired", "viewer-deleted", "viewer-signed-out"]

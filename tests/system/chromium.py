@@ -34,3 +34,7 @@ def new_page(browser):
     context.route(NOT_LOOPBACK, lambda route: route.abort())
     context.set_default_timeout(PATIENCE_S * 1000)
     return context.new_page()
+
+
+def sign_in(page, session):
+    page.context.add_cookies([{"name": "sessionid", "value": session, "domain": "127.0.0.1", "path": "/"}])

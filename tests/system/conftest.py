@@ -1,25 +1,27 @@
 import itertools
-import uuid
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.people import enrolled
 from tests.servers import server_urls
 from tests.shared import sample
 from tests.site import PATIENCE_S, Site
 from tests.system import chromium
-from tests.system.console import PASSWORD
 
 expect.set_options(timeout=PATIENCE_S * 1000)
+
+SETTINGS = {"EMBERWATCH_ANALYSERS": "1", "EMBERWATCH_MAX_STILL_MB": "8"}
 
 
 @pytest.fixture(scope="module", params=["embedded", pytest.param("postgresql+redis", marks=pytest.mark.heavy)])
 def site(request, tmp_path_factory):
+    settings = SETTINGS | getattr(request.module, "ENVIRONMENT", {})
     with ExitStack() as stack:
         urls = {} if request.param == "embedded" else stack.enter_context(server_urls())
-        site = Site(tmp_path_factory.mktemp("site"), EMBERWATCH_ANALYSERS="2", EMBERWATCH_MAX_STILL_MB="8", **urls)
-        yield stack.enter_context(site.running())
+        yield stack.enter_context(Site(tmp_path_factory.mktemp("site"), **settings, **urls).running())
 
 
 @pytest.fixture(scope="session")
@@ -46,18 +48,24 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def staff(site):
+    return enrolled(site, "viewer-1", "operator-1", "operator-2", "admin-1")
+
+
 @pytest.fixture
-def console(site, open_page):
-    def sign_in(role="operator"):
-        page = open_page(site.add_user(f"{role}-{uuid.uuid4().hex[:4]}", role)[1])
-        for field in page.locator("input[type=password]").all():
-            field.fill(PASSWORD)
-        page.get_by_role("button", name="Save and sign in").click()
+def console(site, staff, open_page):
+    """Each call in a test opens it as another person."""
+    opened = Counter()
+
+    def signed_in(role="operator", path="/"):
+        opened[role] += 1
+        page = open_page(site.url + path, staff[f"{role}-{opened[role]}"].session)
         expect(page.locator("#vitals")).to_contain_text("Live")
         page.evaluate("window.neverReloaded = true")
         return page
 
-    return sign_in
+    return signed_in
 
 
 @pytest.fixture
@@ -65,10 +73,12 @@ def open_page(browser):
     """A script error fails the test."""
     contexts, errors = [], []
 
-    def open_page(url):
+    def open_page(url, session=None):
         contexts.append((page := chromium.new_page(browser)).context)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
+        if session:
+            chromium.sign_in(page, session)
         page.goto(url)
         return page
 

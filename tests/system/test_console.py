@@ -3,6 +3,7 @@ import re
 import subprocess
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -17,12 +18,16 @@ def curl(site, path, **fields):
     return json.loads(subprocess.check_output([*command, f"{site.url}/api/v1/uploads"]))["id"]
 
 
+def choose_password(page):
+    for field in page.locator("input[type=password]").all():
+        field.fill(PASSWORD)
+
+
 def test_the_printed_link_makes_the_first_admin_once_who_can_enrol_a_drone(site, open_page, fire):
     link = re.search(r"http\S+/setup/\S+", site.log)[0]
     page = open_page(link)
     page.get_by_label("Username").fill("chief")
-    for field in page.locator("input[type=password]").all():
-        field.fill(PASSWORD)
+    choose_password(page)
     page.get_by_role("button").click()
     expect(page.get_by_role("link", name="Admin")).to_be_visible()
     expect(open_page(link).get_by_role("heading")).to_contain_text("has been used")
@@ -51,8 +56,11 @@ def test_curl_uploads_appear_as_incidents_on_an_open_page(site, console, fires, 
     assert page.evaluate("window.neverReloaded")
 
 
-def test_a_claim_is_seen_by_a_viewer_who_can_change_nothing(site, console, fire, new_place):
-    operator, viewer, place = console(), console("viewer"), new_place()
+def test_a_claim_is_seen_by_a_new_viewer_who_can_change_nothing(site, console, open_page, fire, new_place):
+    operator, viewer, place = console(), open_page(site.add_user("newcomer", "viewer")[1]), new_place()
+    choose_password(viewer)
+    viewer.get_by_role("button", name="Save and sign in").click()
+    expect(viewer.locator("#vitals")).to_contain_text("Live")
     site.upload(fire, **place)
     for page in (viewer, operator):
         row_at(page, place).click()
@@ -125,7 +133,7 @@ def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(
     page.get_by_role("button", name="Every file").click()
 
     outcomes = {"a.JPG": "No position", "b.JPG": "Duplicate", "v.LRF": "Skipped", "v.SRT": "Telemetry"}
-    for name, outcome in (outcomes | {"v.MP4": "Analysedalert", "<i>c.JPG": "Unreadable.*not a picture"}).items():
+    for name, outcome in (outcomes | {"v.MP4": "AnalysedAlert", "<i>c.JPG": "Unreadable.*not a picture"}).items():
         expect(page.locator("#account tr", has_text=name)).to_contain_text(re.compile(outcome))
     page.get_by_role("button", name="Close", exact=True).click()
     page.locator("#incidents li", has_text="Archive").first.click()
@@ -134,6 +142,7 @@ def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(
     page.wait_for_function("() => document.querySelector('video').videoWidth === 320")
 
 
+@pytest.mark.heavy
 def test_a_stalled_worker_and_a_lost_login_each_raise_a_banner(site, console):
     page, worker = console(), site.child("worker")
     worker.suspend()

@@ -11,6 +11,8 @@ from tests.dispatch.schemas import valid
 from tests.site import wait_for
 from tests.system.console import serious_faults
 
+pytestmark = pytest.mark.heavy
+
 NOTE = "=1+1 <img src=x onerror=alert(1)>\nsecond line"
 
 

@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from tests.shared import sample
 from tests.site import next_event, wait_for
 
+ENVIRONMENT = {"EMBERWATCH_ANALYSERS": "2"}
 NADIR = {"height_m": 100, "yaw": 0, "pitch": -90, "roll": 0, "hfov": 60}
 
 
@@ -139,6 +140,7 @@ def test_uploads_accepted_while_the_worker_is_down_are_analysed_when_it_returns(
     site.wait_until_healthy()
 
 
+@pytest.mark.heavy
 def test_a_worker_killed_in_the_middle_of_a_file_loses_and_doubles_nothing(site, fire, new_place):
     count = site.get("incidents")["count"]
     wait_for(lambda: len(site.analysers()) == 2, "both analysers")

@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from inference.geo import distance_m
+from tests.processes import children_with
 from tests.site import wait_for
 from tests.system.console import embedded_only
 
@@ -27,4 +28,4 @@ def test_a_newcomer_flies_a_patrol_sees_an_alert_and_removes_it(site, console):
     expect(fly).to_be_enabled()
     assert site.get("status")["drones"] == []
     assert not list((site.folder / "data").rglob("*.jpeg"))
-    wait_for(lambda: not any("simulate" in each.cmdline() for each in site.child("web").children()), "it to end")
+    wait_for(lambda: not children_with("simulate", site.child("web")), "it to end")

@@ -54,16 +54,6 @@ def flight(site):
     return site.get("flights")["items"][0]["id"]
 
 
-@pytest.fixture
-def visit(site, console):
-    def signed_in(path, role="operator"):
-        page = console(role)
-        page.goto(site.url + path)
-        return page
-
-    return signed_in
-
-
 def assert_sound(page):
     """The awkward text is only text, axe finds nothing serious, and a phone need not scroll sideways."""
     expect(page.locator("main")).to_contain_text(NAME)
@@ -80,8 +70,8 @@ def downloaded(page, link):
     return download.value.path().read_bytes()
 
 
-def test_a_crew_works_through_the_mop_up_report(site, flight, visit):
-    page = visit("/flights/")
+def test_a_crew_works_through_the_mop_up_report(site, flight, console):
+    page = console(path="/flights/")
     rows = page.locator("#hotspots tbody tr")
     assert_sound(page)
     page.get_by_role("link", name=f"Mop-up report, flight {flight}").click()
@@ -108,8 +98,8 @@ def test_a_crew_works_through_the_mop_up_report(site, flight, visit):
     expect(page.get_by_role("button", name="Mark done")).to_have_count(0)
 
 
-def test_history_is_searched_filtered_and_exported_and_charts_count_it(site, flight, visit):
-    page = visit("/history/", "viewer")
+def test_history_is_searched_filtered_and_exported_and_charts_count_it(site, flight, console):
+    page = console("viewer", "/history/")
     rows = page.locator("#results tbody tr")
     expect(rows).to_contain_text(["False alarm"])
     assert_sound(page)
@@ -135,8 +125,8 @@ def test_history_is_searched_filtered_and_exported_and_charts_count_it(site, fli
 
 
 @embedded_only
-def test_a_flight_replays_on_the_map(site, flight, visit):
-    page = visit(f"/flights/{flight}/")
+def test_a_flight_replays_on_the_map(site, flight, console):
+    page = console(path=f"/flights/{flight}/")
     expect(page.locator("#frame")).to_contain_text("Alert · Heat 260 °C")
     start = page.get_by_role("img", name="The drone").bounding_box()
     page.get_by_role("button", name="Play").click()
@@ -149,8 +139,8 @@ def test_a_flight_replays_on_the_map(site, flight, visit):
 
 
 @embedded_only
-def test_the_wall_tells_clear_from_blind_from_not_analysed_and_owns_up_to_age(site, flight, visit):
-    page = visit("/wall/")
+def test_the_wall_tells_clear_from_blind_from_not_analysed_and_owns_up_to_age(site, flight, console):
+    page = console(path="/wall/")
     tile = page.locator(".tile", has_text="Kestrel")
     site.upload(thermal_picture(0, stumps=[]))
     expect(tile).to_contain_text("Nothing found")
@@ -169,8 +159,8 @@ def test_the_wall_tells_clear_from_blind_from_not_analysed_and_owns_up_to_age(si
 
 
 @embedded_only
-def test_offline_maps_stand_in_for_tiles_that_do_not_come(site, flight, visit, tmp_path):
-    page = visit(replay := f"/flights/{flight}/", "admin")
+def test_offline_maps_stand_in_for_tiles_that_do_not_come(site, flight, console, tmp_path):
+    page = console("admin", replay := f"/flights/{flight}/")
     expect(page.locator(".base-maps")).to_contain_text("No tiles: showing outlines")
     expect(page.locator(".maplibregl-ctrl-scale")).to_contain_text("m")
 

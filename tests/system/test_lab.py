@@ -15,6 +15,7 @@ from tests.shared import sample
 from tests.site import PATIENCE_S
 from tests.system.console import embedded_only, serious_faults
 
+ENVIRONMENT = {"EMBERWATCH_ANALYSERS": "2"}
 JOB_MS = 10_000 * PATIENCE_S  # a job gets only the processor time that nothing else wants
 FALSE_ALARMS = ["sunrise_0275.jpg", "deepfire_1019.jpg", "deepfire_1085.jpg"]
 _serial = itertools.count()

@@ -10,8 +10,10 @@ from playwright.sync_api import expect
 
 from inference.geo import distance_m
 from tests.shared import sample
-from tests.site import Site, wait_for
-from tests.system.console import row_at, serious_faults
+from tests.site import wait_for
+from tests.system.console import embedded_only, row_at, serious_faults
+
+pytestmark = embedded_only
 
 LOOKING_DOWN = {"height_m": 60, "yaw": 0, "pitch": -90, "hfov": 60}
 COUNT_TONES = """() => {
@@ -20,12 +22,6 @@ COUNT_TONES = """() => {
     OscillatorNode.prototype.start = function (at) { tones.push(this.frequency.value); start.call(this, at); };
 }"""
 FIRE_HZ, FAULT_HZ = 880, 330
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site"), EMBERWATCH_ANALYSERS="1").running() as site:
-        yield site
 
 
 @pytest.fixture(autouse=True)
@@ -214,6 +210,7 @@ def test_the_temperature_under_the_cursor_is_the_files_own(site, console):
     expect(page.locator("output")).to_contain_text(f"{celsius[row, column]:.0f} °C")
 
 
+@pytest.mark.heavy
 def test_a_drone_that_goes_silent_in_flight_raises_a_banner_on_every_page(site, console, new_place):
     page, token = console(), site.add_drone("Shrike")
     page.get_by_role("link", name="History").first.click()

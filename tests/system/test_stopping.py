@@ -1,18 +1,14 @@
 import signal
 
-import psutil
 import pytest
 
-from tests.site import PATIENCE_S, Site, is_gone, wait_for
+from tests.site import Site
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill-9"])
+@pytest.mark.parametrize("how", ["SIGINT", pytest.param("SIGKILL", marks=pytest.mark.heavy)])
 def test_nothing_outlives_the_supervisor(tmp_path, how):
     with Site(tmp_path, EMBERWATCH_ANALYSERS="1").running() as site:
-        descendants = psutil.Process(site.process.pid).children(recursive=True)
-        site.process.send_signal(how)
-        site.process.wait(PATIENCE_S)
-        wait_for(lambda: all(map(is_gone, descendants)), "every process to end")
+        ended = site.stop(signal.Signals[how])
 
-    assert len(descendants) >= 3
+    assert len(ended) >= 3
     assert "Traceback" not in site.log

@@ -10,6 +10,8 @@ from tests.clips import cut_off, ffmpeg_command, write_clip, write_srt
 from tests.shared import sample
 from tests.site import next_event, wait_for
 
+ENVIRONMENT = {"EMBERWATCH_ANALYSERS": "2"}
+
 
 def footage(path, fire, seconds, burning_from_s, **options):
     clear, burning = (
@@ -28,6 +30,7 @@ def send(site, clip, subtitles=None):
     return site.request("POST", "uploads", site.drone, files=files).raise_for_status().json()["id"]
 
 
+@pytest.mark.heavy
 def test_a_fire_late_in_a_clip_is_one_incident_that_links_to_its_moment_though_the_worker_is_killed(
     site, fire, tmp_path
 ):
