@@ -33,6 +33,3 @@ class Land:
         found = cv2.remap(self._layers, east / TEXEL_M + SIDE / 2, north / TEXEL_M + SIDE / 2, cv2.INTER_LINEAR)
         height, sunlight = (np.asarray(layer, np.float32) for layer in cv2.split(found))
         return np.maximum(height, WATER_LEVEL_M), sunlight, ramp(height, WATER_LEVEL_M + 0.3, WATER_LEVEL_M - 0.3)
-
-    def height_at(self, east: float, north: float) -> float:
-        return float(self.survey(np.full((1, 1), east, np.float32), np.full((1, 1), north, np.float32))[0][0, 0])
