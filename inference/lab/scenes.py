@@ -45,7 +45,7 @@ def _stated_scenes(contents: Contents) -> dict[str, str]:
         folder = PurePosixPath(contents.name_of(index)).parent
         scenes = {str(folder / file.replace("\\", "/")): scene for file, scene in _rows(index)}
         if not scenes:
-            contents.note("Scenes are not read from it: it needs the columns file and scene, with commas", index)
+            contents.note("Scenes are not read from it: its first row must name the columns file and scene", index)
         for name in sorted(scenes.keys() - pictures):
             contents.note("A scene is given for a picture that is not there", index, name)
         stated |= scenes
@@ -53,7 +53,8 @@ def _stated_scenes(contents: Contents) -> dict[str, str]:
 
 
 def _rows(index: Path) -> list[tuple[str, str]]:
-    rows = csv.DictReader(index.read_text("utf-8-sig", errors="replace").splitlines(), restval="")
+    text = index.read_text("utf-8-sig", errors="replace")
+    rows = csv.DictReader(text.splitlines(), restval="", delimiter=max(",;\t", key=text.partition("\n")[0].count))
     rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
     cells = ((row.get("file", "").strip(), row.get("scene", "").strip()) for row in rows)
     return [pair for pair in cells if all(pair)]

@@ -143,7 +143,7 @@ def test_a_scene_that_is_in_two_splits_is_not_tested_on(imported):
 
 @pytest.mark.parametrize(
     ("heading", "row"),
-    [("file,scene", "images/{}.jpg,{}"), ("File, Scene", "images\\{}.jpg, {}")],
+    [("file,scene", "images/{}.jpg,{}"), ("File; Scene", "images\\{}.jpg; {}")],
     ids=["plain", "typed"],
 )
 def test_an_archive_without_splits_is_dealt_out_by_its_scenes(imported, heading, row):
