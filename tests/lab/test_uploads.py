@@ -192,6 +192,7 @@ def test_a_checkpoint_of_the_original_yolov5_is_told_what_to_upload(admitted, mo
         ("", lambda: zipped(package("thermal-detector") | {MODEL_FILE: b"cut"}), "does not match the hash"),
         ("", lambda: zipped({MODEL_FILE: b""}), "must hold one package"),
         ("", lambda: with_card(thresholds={}), "lacks the thresholds"),
+        ("", lambda: zipped(package("thermal-classifier", alert_normal=65)), "alert_normal is 65"),
         ("", lambda: with_card(classes=["fire", "smoke"]), "a score for each class"),
         ("", lambda: with_card(task="verify"), "no place for a thermal model"),
     ],

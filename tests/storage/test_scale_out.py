@@ -208,7 +208,7 @@ def test_an_admin_imports_trains_compares_and_promotes(site, admin):
     assert "Fires that alert" in admin.get(f"/lab/comparisons/{comparison}/").text
     assert f"tuned/{MODEL_FILE}" in names_in(admin.get(f"/lab/models/{tuned}/package"))
 
-    admin("/lab/models/upload", ("Deaf.zip", zipped(package("rgb-verifier", alert_normal=2))), modality="rgb")
+    admin("/lab/models/upload", ("Deaf.zip", zipped(package("rgb-verifier", alert_normal=1))), modality="rgb")
     deaf, _ = after_job(site)
     for version in (tuned, deaf):
         promote(admin, version)

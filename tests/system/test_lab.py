@@ -176,7 +176,7 @@ def test_import_train_compare_shadow_promote_and_roll_back(site, lab, patrol):
     assert analysed(site, glare)["alert"]
 
     # A model that alerts on nothing: the comparison shows what it misses, and it is not promoted by a click.
-    send(lab, "Model file", "Deaf.zip", package("rgb-verifier", alert_normal=2), "Upload and check")
+    send(lab, "Model file", "Deaf.zip", package("rgb-verifier", alert_normal=1), "Upload and check")
     lab.get_by_role("button", name="Compare with rgb-verifier").click(timeout=JOB_MS)
     expect(lab.get_by_role("main")).to_contain_text("Its recall is lower", timeout=JOB_MS)
     expect(lab.get_by_role("heading", name="Fires it newly misses: 6")).to_be_visible()

@@ -19,6 +19,7 @@ from inference.pipeline import Pipeline
 from inference.serving.package import CARD_FILE, Card, Package, PackageError, installed_packages
 
 SIDES = range(32, 2049)
+SCORE_THRESHOLDS = "alert_", "review_", "suspect", "strong", "beside_fire"
 SIZES_WH = (1280, 720), (480, 640), (160, 120)
 
 
@@ -50,6 +51,9 @@ def _check_card(card: Card) -> None:
         raise LabError(f"The pipeline has no place for a {card.modality} model whose task is to {card.task}.")
     if missing := [name for name in shipped.card.thresholds if not math.isfinite(card.thresholds.get(name, math.nan))]:
         raise LabError(f"Its card lacks the thresholds {', '.join(missing)}.")
+    for name, value in card.thresholds.items():
+        if name.startswith(SCORE_THRESHOLDS) and not 0 < value <= 1:
+            raise LabError(f"Its threshold {name} is {value:g}. It must be a score above 0 and at most 1.")
     if "fire" not in card.classes or not set(card.classes) <= set(CLASSES):
         raise LabError(f"Its classes are {', '.join(card.classes)}. They must be fire, or fire and smoke.")
     if not all(side in SIDES for side in card.preprocessing.size_wh):
