@@ -45,7 +45,7 @@ def test_the_zoo_lists_the_papers_models_with_their_parameter_counts(capfd):
     assert {*ENSEMBLES, *BASELINES, *COUNTED, *YOLOS} <= recipes_by_architecture().keys()
 
     call_command("zoo", *COUNTED, "yolov5n", "--json")
-    *classifiers, yolo = json.loads(capfd.readouterr().out)
+    *classifiers, yolo = map(json.loads, capfd.readouterr().out.splitlines())
     assert {each["name"]: (each["parameters"], each["trainable"]) for each in classifiers} == COUNTED
     assert "not the paper's" in yolo["note"]
 

@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("names", nargs="*", metavar="NAME", help="by default, each one that has a recipe")
-        parser.add_argument("--json", action="store_true")
+        parser.add_argument("--json", action="store_true", help="a line for each architecture")
 
     def handle(self, *args: Any, names: list[str], **options: Any) -> None:
         require_train_extra()
@@ -28,7 +28,7 @@ class Command(BaseCommand):
         except RecipeError as error:
             raise CommandError(error) from error
         if options["json"]:
-            self.stdout.write(json.dumps([asdict(entry) for entry in entries]))
+            self.stdout.write("\n".join(json.dumps(asdict(entry)) for entry in entries))
             return
         print_table(
             ("Architecture", "Task", "Recipe", "Input", "Parameters", "Trainable", "Note"),
