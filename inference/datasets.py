@@ -59,15 +59,22 @@ def read_dataset(folder: Path, split: str = "") -> list[LabelledPicture]:
     return [replace(each, scene=scenes[each.path]) if each.path in scenes else each for each in pictures]
 
 
+def scene_rows(index: Path) -> list[tuple[str, str]]:
+    """The columns `file` and `scene` of an `index.csv`."""
+    text = index.read_text("utf-8-sig", errors="replace")
+    rows = csv.DictReader(text.splitlines(), restval="", delimiter=max(",;\t", key=text.partition("\n")[0].count))
+    rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
+    cells = ((row.get("file", "").strip().replace("\\", "/"), row.get("scene", "").strip()) for row in rows)
+    return [pair for pair in cells if all(pair)]
+
+
 def _scenes_in(folder: Path) -> dict[Path, str]:
-    """From `index.csv`, where there is one with the columns `file` and `scene`."""
     if not (index := folder / "index.csv").is_file():
         return {}
     try:
-        rows = list(csv.DictReader(index.read_text("utf-8-sig", errors="replace").splitlines()))
+        return {folder / file: scene for file, scene in scene_rows(index)}
     except csv.Error as error:
         raise DatasetError(f"{index}: {error}") from error
-    return {folder / row["file"]: row["scene"] for row in rows if row.get("file") and row.get("scene")}
 
 
 def _pictures_in(folder: Path) -> list[Path]:

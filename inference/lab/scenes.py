@@ -1,11 +1,11 @@
 """Which pictures of an archive belong together. Published splits often put one scene on both sides."""
 
-import csv
 import re
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
+from inference.datasets import scene_rows
 from inference.lab.classes import printable
 from inference.lab.examples import Example, Split, view_of
 from inference.lab.formats.contents import Contents
@@ -43,18 +43,10 @@ def _stated_scenes(contents: Contents) -> dict[str, str]:
     pictures = set(map(contents.name_of, contents.pictures))
     for index in (path for path in contents.files if path.name.lower() == "index.csv"):
         folder = PurePosixPath(contents.name_of(index)).parent
-        scenes = {str(folder / file.replace("\\", "/")): scene for file, scene in _rows(index)}
+        scenes = {str(folder / file): scene for file, scene in scene_rows(index)}
         if not scenes:
             contents.note("Scenes are not read from it: its first row must name the columns file and scene", index)
         for name in sorted(scenes.keys() - pictures):
             contents.note("A scene is given for a picture that is not there", index, name)
         stated |= scenes
     return stated
-
-
-def _rows(index: Path) -> list[tuple[str, str]]:
-    text = index.read_text("utf-8-sig", errors="replace")
-    rows = csv.DictReader(text.splitlines(), restval="", delimiter=max(",;\t", key=text.partition("\n")[0].count))
-    rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-    cells = ((row.get("file", "").strip(), row.get("scene", "").strip()) for row in rows)
-    return [pair for pair in cells if all(pair)]

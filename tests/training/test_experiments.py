@@ -73,7 +73,7 @@ def test_leaks_names_the_pictures_with_a_relative_in_another_split(scenes, capsy
     assert "None of 60" in capsys.readouterr().out
 
     disguise(scenes / "train/fire/p_3.png", scenes / "val/fire/copy.jpg")
-    (scenes / "index.csv").write_text("file,scene\ntrain/no_fire/p_1.png,ridge\nval/no_fire/p_2.png,ridge\n")
+    (scenes / "index.csv").write_text("File;Scene\ntrain\\no_fire\\p_1.png;ridge\nval/no_fire/p_2.png;ridge\n")
     with pytest.raises(CommandError, match="2 pictures"):
         call_command(*arguments)
     assert capsys.readouterr().out.replace(f"{scenes}/", "").splitlines() == [
