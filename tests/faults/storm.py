@@ -26,6 +26,7 @@ class Storm:
         self.random, self.serials = random.Random(seed), itertools.count()
         self.fleet = Fleet(site, ask("enrol", 1 + DRONES))
         self.resumed_s = defaultdict(list)
+        self.answers_when_full = set()
         self.orphans = []
         self.kills = 0
 
@@ -82,7 +83,7 @@ class Storm:
     def fill_disk(self, meanwhile=lambda: None):
         self.disk.fill()
         name, content, _ = pictures.cool(0)
-        assert self.site.request("POST", "uploads", files={"file": (name, content)}).status_code == 507
+        self.answers_when_full.add(self.site.request("POST", "uploads", files={"file": (name, content)}).status_code)
         meanwhile()
         for _ in range(10 * OUTAGE_S):
             self.disk.fill()

@@ -110,7 +110,7 @@ def test_work_resumes_after_every_fault(storm):
     assert storm.site.is_healthy()
 
 
-def test_the_disk_was_filled(storm):
+def test_an_upload_to_a_full_disk_is_refused(storm):
     if not storm.disk:
         pytest.skip("a private tmpfs (unshare, nsenter and user namespaces) is not available")
-    assert storm.fleet.answers[507]
+    assert storm.answers_when_full == {507}

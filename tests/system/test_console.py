@@ -49,9 +49,10 @@ def test_curl_uploads_appear_as_incidents_on_an_open_page(site, console, fires, 
         number = re.search(r"#(\d+)", row_at(page, place).inner_text())[1]
         expect(page.get_by_role("button", name=f"Incident {number}, new")).to_be_in_viewport()
     row_at(page, places[-1]).click()
+    expect(page.locator("#position")).to_contain_text(f"{places[-1]['lat']:.5f}")
     expect(page.locator("#position")).to_contain_text("where the drone was")
     expect(page.locator(".picture .box").first).to_be_visible()
-    page.wait_for_function("() => document.querySelector('.picture img').naturalWidth > 0")
+    page.wait_for_function("() => document.querySelector('.picture img')?.naturalWidth > 0")
     expect(page).to_have_title(re.compile("FIRE"))
     assert page.evaluate("window.neverReloaded")
 
@@ -139,7 +140,7 @@ def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(
     page.locator("#incidents li", has_text="Archive").first.click()
     assert page.title() == title
     page.get_by_role("button", name="Play from 0:0").click()
-    page.wait_for_function("() => document.querySelector('video').videoWidth === 320")
+    page.wait_for_function("() => document.querySelector('video')?.videoWidth === 320")
 
 
 @pytest.mark.heavy
