@@ -39,6 +39,14 @@ def hot(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     return sample
 
 
+def front(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
+    """One drawn fire line, for which the data need no boxed fire."""
+    sample = Sample(dimmed(rng, clear(rng, corpus, size_wh).pixels, rng.uniform(60, 190)))
+    while not sample.has_fire:
+        sample.label(add_heat(rng, sample.pixels, fire_line(rng)), FIRE)
+    return sample
+
+
 def close(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
     """A real fire from nearer by, on ground of any grey."""
     while not (sample := reframed(rng, corpus.boxed.draw(rng), size_wh, least_share=0.3)).has_fire:
@@ -98,7 +106,7 @@ def visible(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
 
 
 THERMAL_KINDS: dict[str, Kind] = {
-    kind.__name__: kind for kind in (boxed, close, glimpse, flat, ground, hot, night, reversed_fire, visible)
+    kind.__name__: kind for kind in (boxed, close, glimpse, flat, front, ground, hot, night, reversed_fire, visible)
 }
 
 

@@ -6,8 +6,8 @@ from inference.lab.ending import Ending
 from inference.lab.refit.prototypes import SHARES, SHARPNESS, Prototypes
 from inference.lab.refit.tap import features_in
 
-UNLIKE = 0.4  # the likeness up to which nothing changes; real distant plumes come close to it
-DEPTH = 6.0  # logits lost for each 1 of likeness above that
+UNLIKE = 0.35  # the likeness up to which nothing changes; real distant plumes come close to it
+DEPTH = 12.0  # logits lost for each 1 of likeness above that
 
 
 def add_lowering(model: onnx.ModelProto, prototypes: Prototypes) -> None:

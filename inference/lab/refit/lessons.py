@@ -8,22 +8,19 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.analysis import Verdict
-from inference.boxes import Pixels, size_of
 from inference.lab.errors import LabError
 from inference.lab.examples import Example
 from inference.lab.orders import Report, Step
 from inference.lab.refit import MOST_CLEAR, MOST_FIRES
-from inference.lab.refit.drawn import FRAMES, WINDOWS, Drawings
+from inference.lab.refit.drawn import FRAMES, WINDOWS, Drawings, another_view
 from inference.lab.refit.tap import Look, Tap
-from inference.media.frame import Frame, Modality
-from inference.media.metadata import metadata_for
-from inference.training.corpus import Sample
-from inference.training.framing import reframed
+from inference.media.frame import Frame
 
 VIEWS, MOST_VIEWS = 12, 400  # of each false alarm, since the next flight will not frame it the same
 LEAST_LOGIT = -1.0  # under which a window teaches nothing
 PLAIN_LOGIT, PLAIN_WEIGHT = 3.2, 0.1  # a fire over this has room to spare, so it counts for little
 SMOKE_WEIGHT = 3.0
+LOUD_LOGIT, LOUD_WEIGHT, FAINT_WEIGHT = 1.0, 1.5, 0.25  # faint false alarms are the ones most like distant plumes
 SHARE = 0.9  # of the whole job
 
 Item = TypeVar("Item")
@@ -37,11 +34,11 @@ class Lessons:
 
 
 def lessons(tap: Tap, examples: Sequence[Example], report: Report) -> Lessons:
-    rng, is_visible = np.random.default_rng(0), examples[0].modality == Modality.RGB
+    rng, modality = np.random.default_rng(0), examples[0].modality
     fires = _at_most(rng, [each for each in examples if each.has_fire], MOST_FIRES)
     clear = _at_most(rng, [each for each in examples if not each.has_fire], MOST_CLEAR)
-    extra = min(VIEWS * len(clear), MOST_VIEWS) + sum(FRAMES.values()) + sum(WINDOWS.values())
-    done, total = 0, len(fires) + len(clear) + extra * is_visible
+    drawn = sum(FRAMES[modality].values()) + sum(WINDOWS[modality].values())
+    done, total = 0, len(fires) + len(clear) + min(VIEWS * len(clear), MOST_VIEWS) + drawn
 
     def counted(stage: str, items: Iterable[Item]) -> Iterator[Item]:
         nonlocal done
@@ -64,14 +61,13 @@ def lessons(tap: Tap, examples: Sequence[Example], report: Report) -> Lessons:
     if not burning:
         raise LabError("The model sees none of the fires in these datasets, so a refit could not keep it seeing fire.")
 
-    if is_visible:
-        for each in counted("Reframing false alarms", (alarming * VIEWS)[:MOST_VIEWS]):
-            quiet += _telling(*tap.watch(another_view(rng, each), everywhere=True))
-        drawings = Drawings(rng, alarming + fires)
-        burning += _of_fires(tap, map(frame_of, counted("Drawing small fires", drawings.frames())))
-        faint = map(tap.look_at, counted("Drawing faint smoke", drawings.windows()))
-        burning += [_of_fire(each, SMOKE_WEIGHT) for each in faint if each.logit > LEAST_LOGIT]
-    return Lessons(quiet, burning, len(alarming))
+    for each in counted("Reframing false alarms", (alarming * VIEWS)[:MOST_VIEWS]):
+        quiet += _telling(*tap.watch(another_view(rng, each), everywhere=True))
+    drawings = Drawings(rng, alarming + fires)
+    burning += _of_fires(tap, counted("Drawing small fires", drawings.frames()))
+    faint = map(tap.look_at, counted("Drawing faint smoke", drawings.windows()))
+    burning += [_of_fire(each, SMOKE_WEIGHT) for each in faint if each.logit > LEAST_LOGIT]
+    return Lessons([_of_false_alarm(each) for each in quiet], burning, len(alarming))
 
 
 def _of_fires(tap: Tap, frames: Iterable[Frame]) -> list[Look]:
@@ -81,6 +77,10 @@ def _of_fires(tap: Tap, frames: Iterable[Frame]) -> list[Look]:
 
 def _of_fire(look: Look, weight: float = 1) -> Look:
     return replace(look, weight=weight * (PLAIN_WEIGHT if look.logit >= PLAIN_LOGIT else 1))
+
+
+def _of_false_alarm(look: Look) -> Look:
+    return replace(look, weight=LOUD_WEIGHT if look.logit > LOUD_LOGIT else FAINT_WEIGHT)
 
 
 def _telling(verdict: Verdict, looks: Sequence[Look]) -> list[Look]:
@@ -93,12 +93,3 @@ def _at_most(rng: Generator, examples: list[Example], count: int) -> list[Exampl
     """A site's own before imported ones."""
     shuffled = [examples[index] for index in rng.permutation(len(examples))]
     return sorted(shuffled, key=lambda each: not each.is_own)[:count]
-
-
-def another_view(rng: Generator, example: Example) -> Frame:
-    pixels = example.frame().pixels
-    return frame_of(reframed(rng, Sample(pixels), size_of(pixels), least_share=0.6).pixels)
-
-
-def frame_of(pixels: Pixels) -> Frame:
-    return Frame(metadata_for(size_of(pixels)), size_of(pixels), pixels)

@@ -14,7 +14,7 @@ from inference.lab.refit.tap import Look
 ROUNDS, EACH_ROUND = 20, 32
 SHARES = np.sqrt([[0.6], [0.4]], dtype=np.float32)  # of the cell and of its scene, in a cosine
 SHARPNESS = 3.0  # a wider kernel spreads from learnt mist to the haze around distant plumes
-RIDGE = 0.05
+RIDGE = 0.025
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def rounds(false_alarms: Sequence[Look], fires: Sequence[Look]) -> Iterator[tupl
     counts = np.array([each.weight for each in looks])
     features = np.array([(each.focus, each.scene) for each in looks])
     features -= (centre := features.mean(0))
-    directions = SHARES * features / np.linalg.norm(features, axis=2, keepdims=True)
+    directions = SHARES * features / np.linalg.norm(features, axis=2, keepdims=True).clip(1e-6)
     flat = directions.reshape(len(looks), -1)
     chosen, errors = np.zeros(0, np.intp), is_false + np.random.default_rng(0).random(len(looks))
     for _ in range(ROUNDS):
