@@ -77,11 +77,11 @@ function drawCard(row, card, progress) {
   ]);
 }
 
-/** A picture that could not be judged gets no all-clear: its note says why. */
+/** A file with a note gets no all-clear: it may have been dark, or cut short. */
 function finding(verdict, reason) {
   if (verdict === "alert") return el("strong", { className: "bad" }, "Alert");
   if (verdict === "review") return el("span", { className: "caution" }, "Unsure");
-  return verdict && !reason?.startsWith("Could not see") && "Nothing found";
+  return verdict && !reason && "Nothing found";
 }
 
 async function showAccount(card) {

@@ -122,6 +122,7 @@ def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(
     write_srt(folder / "v.SRT", 2)
     clip = write_clip(folder / "v.MP4", 2, lambda _: burning).read_bytes()
     (folder / "v.MP4").write_bytes(clip + (17_000_008).to_bytes(4) + b"free" + bytes(17_000_000))  # goes by tus
+    write_clip(folder / "night.MP4", 1, lambda _: np.zeros_like(burning))
     meadow = sample("field/no_fire/aerial-clear_021.jpg").read_bytes()
     for name, content in {"a.JPG": meadow, "b.JPG": meadow, "v.LRF": b"x", "<i>c.JPG": b"not a picture"}.items():
         (folder / name).write_bytes(content)
@@ -133,7 +134,9 @@ def test_a_card_is_imported_as_a_silent_archive_and_every_file_is_accounted_for(
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("button", name="Every file").click()
 
-    outcomes = {"a.JPG": "No position", "b.JPG": "Duplicate", "v.LRF": "Skipped", "v.SRT": "Telemetry"}
+    outcomes = {"a.JPG": "No positionNothing found", "b.JPG": "Duplicate", "v.LRF": "Skipped", "v.SRT": "Telemetry"}
+    expect(dark := page.locator("#account tr", has_text="night.MP4")).to_contain_text("Could not see")
+    expect(dark).not_to_contain_text("Nothing found")
     for name, outcome in (outcomes | {"v.MP4": "AnalysedAlert", "<i>c.JPG": "Unreadable.*not a picture"}).items():
         expect(page.locator("#account tr", has_text=name)).to_contain_text(re.compile(outcome))
     page.get_by_role("button", name="Close", exact=True).click()
