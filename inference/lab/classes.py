@@ -23,7 +23,7 @@ USUAL_NAMES = {
 
 def usual_meaning(name: str) -> str:
     """Empty for any other name. Taking an unknown class as harmless could teach a model to pass over fire."""
-    letters = re.sub("[^a-z]|images?$", "", name.lower())
+    letters = re.sub("[^a-z/]|images?$", "", name.lower())
     return next((meaning for meaning, names in USUAL_NAMES.items() if re.fullmatch(names, letters)), "")
 
 

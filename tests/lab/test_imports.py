@@ -109,11 +109,11 @@ def test_a_class_that_is_not_known_is_asked_about_and_never_guessed(imported):
 
 
 def test_a_folder_inside_a_class_does_not_hide_that_class(imported):
-    folders = ["fire/night", "no_fire/night", "fire/normal", "fire/flames", "no_fire"]
+    folders = ["fire/night", "no_fire/night", "fire/normal", "fire/0", "fire/flames", "no_fire"]
     files = {f"wildfire/{folder}/a.jpg": picture(seed) for seed, folder in enumerate(folders)}
     with pytest.raises(UnknownClassesError) as question:
         imported(files)
-    assert question.value.meanings == dict.fromkeys(folders[:3], "") | {"flames": "fire", "no_fire": "harmless"}
+    assert question.value.meanings == dict.fromkeys(folders[:4], "") | {"flames": "fire", "no_fire": "harmless"}
 
 
 def test_a_picture_with_no_label_file_is_not_taken_as_clear(imported):

@@ -95,6 +95,11 @@ def test_a_detectors_classes_become_ours_whatever_their_order(admitted, layout):
     assert boxes.scores.tolist() == pytest.approx([0.8, 0.6])
 
 
+def test_classes_that_are_not_numbered_from_zero_are_refused(admitted):
+    with pytest.raises(LabError, match="not numbered from 0"):
+        admitted(".onnx", always([0.2, 0.8], names={1: "no_fire", 2: "fire"}))
+
+
 def test_a_classifiers_burning_classes_are_added_up(admitted):
     session = admitted(".onnx", always(np.log([0.5, 0.3, 0.2]), names={0: "no_fire", 1: "fire", 2: "smoke"}))
     assert sigmoid(classify(session, PIXELS).logit) == pytest.approx(0.5, abs=1e-4)

@@ -95,7 +95,9 @@ def _names(notes: dict[str, str]) -> list[str]:
     names = _literal(notes, "names")
     if isinstance(names, dict):
         by_number = {str(number): name for number, name in names.items()}
-        names = [by_number.get(str(index), numbered(index)) for index in range(len(names))]
+        if set(by_number) != set(numbers := [str(index) for index in range(len(names))]):
+            raise LabError("Its classes are not numbered from 0, so which score means fire is not known.")
+        names = [by_number[number] for number in numbers]
     return [printable(str(name)) for name in names] if isinstance(names, list) else []
 
 
