@@ -7,7 +7,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from inference.lab.child import perform
 from inference.lab.lineup import card_in, role_of
 from monitor.accounts.models import User
-from monitor.fleet.models import Drone
 from monitor.lab.models import Job, Version
 from monitor.lab.trainer import running
 from monitor.system.storage import storage
@@ -20,11 +19,6 @@ def admin(db, settings, tmp_path, client):
     settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path / "data", tmp_path / "data/media"
     client.force_login(user := User.objects.create(username="chief", role="admin"))
     return user
-
-
-@pytest.fixture
-def drone(db):
-    return Drone.objects.create(name="Kestrel")
 
 
 @pytest.fixture
