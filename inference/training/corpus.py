@@ -11,6 +11,10 @@ from inference.boxes import Box, Boxes, Pixels, size_of
 from inference.datasets import DatasetError, LabelledPicture
 
 
+class NothingToDrawError(DatasetError):
+    """The pictures can be read, but none suits this kind of sample."""
+
+
 @dataclass
 class Sample:
     pixels: Pixels
@@ -39,7 +43,7 @@ class Pool:
 
     def draw(self, rng: Generator) -> Sample:
         if not self.pictures:
-            raise DatasetError(f"The recipe's mix needs {self.name}, and its datasets have none.")
+            raise NothingToDrawError(f"The recipe's mix needs {self.name}, and its datasets have none.")
         return self.sample(int(np.searchsorted(self._cumulative, rng.uniform(0, self._cumulative[-1]))))
 
     def sample(self, index: int) -> Sample:

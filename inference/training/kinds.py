@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.boxes import Box, Pixels, size_of
-from inference.datasets import FIRE, SMOKE, DatasetError
+from inference.datasets import FIRE, SMOKE
 from inference.serving.skyline import skyline_height
-from inference.training.corpus import Corpus, Sample
+from inference.training.corpus import Corpus, NothingToDrawError, Sample
 from inference.training.framing import reframed, unstretched
 from inference.training.synthesis.clutter import add_clutter
 from inference.training.synthesis.flame import add_warm_patch
@@ -132,7 +132,7 @@ def distant(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:
         if sample.has_fire:
             add_fog(rng, sample.pixels, rng.uniform(0, 0.4))
             return sample
-    raise DatasetError("No plume could be drawn at a skyline.")
+    raise NothingToDrawError("No plume could be drawn at a skyline.")
 
 
 RGB_KINDS: dict[str, Kind] = {
@@ -152,7 +152,7 @@ def _drawn_fire(
                 draw(sample, point)
         if sample.has_fire:
             return sample
-    raise DatasetError("No fire could be drawn: the datasets need pictures of ground, and boxed flames.")
+    raise NothingToDrawError("No fire could be drawn: the datasets need pictures of ground, and boxed flames.")
 
 
 def _horizon(rng: Generator, corpus: Corpus, size_wh: Size) -> tuple[Sample, float]:
@@ -162,7 +162,7 @@ def _horizon(rng: Generator, corpus: Corpus, size_wh: Size) -> tuple[Sample, flo
         if (share := skyline_height(sample.pixels)) and 0.2 < share < 0.75:
             sample.is_window = True
             return sample, share * size_wh[1]
-    raise DatasetError("The datasets need fire-free pictures with a skyline.")
+    raise NothingToDrawError("The datasets need fire-free pictures with a skyline.")
 
 
 def _vista(rng: Generator, corpus: Corpus, size_wh: Size) -> Sample:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inference.analysis import Sensitivity
-from inference.datasets import read_dataset
+from inference.datasets import DatasetError, read_dataset
 from inference.lab.errors import LabError
 from inference.lab.examples import Example, keep
 from inference.lab.lineup import with_candidate
@@ -85,6 +85,12 @@ def test_a_refit_keeps_fires_on_the_ground_that_it_learnt_was_harmless(tmp_path)
     before, after = (np.array([each.analyse(frame).score for frame in frames]) for each in pipelines)
     assert before.mean() > 0.8
     assert (before - after).mean() < 0.008  # twice this, with no fires drawn into its lessons
+
+
+def test_ground_that_cannot_be_read_stops_the_drawing_of_fires():
+    without_views = ground(48)
+    with pytest.raises(DatasetError, match="cannot be read"):
+        list(Drawings(np.random.default_rng(1), without_views).frames())
 
 
 def test_windows_that_are_all_alike_give_weights_that_are_numbers():

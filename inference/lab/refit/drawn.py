@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from inference.boxes import Boxes, Pixels, size_of, surroundings
-from inference.datasets import CLASSES, DatasetError, LabelledPicture
+from inference.datasets import CLASSES, LabelledPicture
 from inference.lab.examples import Example, view_of
 from inference.media.frame import Frame, Modality
 from inference.media.metadata import metadata_for
 from inference.media.thermal import Thermal
-from inference.training.corpus import Corpus, Sample
+from inference.training.corpus import Corpus, NothingToDrawError, Sample
 from inference.training.framing import reframed
 from inference.training.kinds import Kind, distant, flame, plume
 from inference.training.synthesis.paint import cut
@@ -39,7 +39,7 @@ class Drawings:
 
     def _drawn(self, mixes: Mixes) -> Iterator[Sample]:
         for kind, count in mixes[self._modality].items():
-            with suppress(DatasetError):  # no boxed flame to copy, or no skyline to draw on
+            with suppress(NothingToDrawError):  # no boxed flame to copy, or no skyline to draw on
                 for _ in range(count):
                     yield kind(self._rng, self._corpus, SIZE_WH)
 
